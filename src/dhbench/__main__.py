@@ -1,0 +1,3 @@
+from dhbench.cli.main import main
+
+main()

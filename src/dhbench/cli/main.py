@@ -1,0 +1,73 @@
+"""The entry point. A command's module is imported only when it runs, which keeps --help quick."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from dhbench import __version__, paths
+from dhbench.errors import UsageError, nearest
+
+COMMANDS = {
+    "run": "Build, check and time; write one result tarball",
+    "check": "Build and check only",
+    "list": "List implementations, and why any cannot run here",
+    "show": "Print results as a table, JSON, CSV, Markdown or LaTeX",
+    "compare": "Show what changed between two tarballs",
+    "report": "Turn result tarballs into a static site",
+    "submit": "Validate tarballs and add them to a collection",
+    "fleet": "Run on many machines and collect the results",
+    "import": "Turn SUPERCOP data files into tarballs",
+    "export": "Write SUPERCOP data or SUPERCOP directories",
+    "exchange": "Filter: secret key and peer key in, shared secret out",
+    "model": "Cycle-level figures for the RNS coprocessor",
+    "new": "Start an implementation",
+    "doctor": "What this machine offers, and what spoils its timings",
+    "test": "Run the project's tests and linters",
+}
+RUN_AND_REPORT = "run-and-report"
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in (*COMMANDS, RUN_AND_REPORT):
+            raise UsageError(f"no command named '{cmd_name}'{nearest(cmd_name, COMMANDS)}")
+        module = {"import": "import_data"}.get(cmd_name, cmd_name.replace("-", "_"))
+        command: click.Command = importlib.import_module(f"dhbench.cli.{module}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own_option = args[:1] in (["--help"], ["-h"], ["--version"])
+        if not args or (args[0].startswith("-") and not own_option):
+            args = [RUN_AND_REPORT, *args]
+        return super().parse_args(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="dhbench")
+def dhbench() -> None:
+    """Find which Diffie-Hellman implementation is correct, constant-time and fastest here.
+
+    With no command it does `run`, then `report`, and takes the options of `run`. Start with
+    --quick. Add --install to install missing system packages without being asked.
+    """
+
+
+def main() -> None:
+    try:
+        dhbench(prog_name=paths.program())
+    except UsageError as error:
+        click.echo(f"error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        click.echo(f"error: {place}{error.strerror or error}", err=True)
+        sys.exit(1)

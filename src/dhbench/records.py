@@ -1,0 +1,210 @@
+"""What a run records. A result tarball holds exactly these models.
+
+Old tarballs must keep opening: add fields with defaults, and never rename or retype one.
+"""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+
+FORMAT_VERSION = 1
+
+Status = Literal["ok", "unsupported", "compile-error", "wrong", "unsafe", "crash", "timeout"]
+ConstantTime = Literal["pass", "leak", "not-checked", "not-claimed"]
+Origin = Literal["bundled", "guest", "imported"]
+Unit = Literal["cycles", "calibrated-cycles", "ticks", "ns"]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+Positive = Annotated[float, Field(gt=0)]
+
+# One character per sample says what the probes beside it found.
+KEPT = "."
+GATES = {
+    KEPT: "kept",
+    "c": "core contested",
+    "f": "clock changing",
+    "i": "interrupted",
+    "m": "moved to another core",
+    "t": "counter misbehaved",
+}
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Settings(Record):
+    selectors: list[str] = []
+    compilers: list[str] = []
+    quick: bool = False
+    timeout_seconds: float | None = None
+    wait_seconds: float | None = None
+
+
+class Manifest(Record):
+    format: int = FORMAT_VERSION
+    dhbench: str
+    started: AwareDatetime
+    complete: bool = True
+    imported: bool = False
+    seed: int = 0
+    settings: Settings = Settings()
+    # SHA-256 of every other member, filled in by the tarball's writer.
+    members: dict[str, str] = {}
+
+
+class Host(Record):
+    # The host name and a short digest of the machine's identity: two hosts never share it.
+    machine: str
+    architecture: str = ""
+    cpu: str = ""
+    microarchitecture: str = ""
+    features: list[str] = []
+    cores: int | None = None
+    kernel: str = ""
+    # None means that the system does not say.
+    hypervisor: str | None = None
+    governor: str | None = None
+    turbo: bool | None = None
+    smt: bool | None = None
+    core_type: str | None = None
+    counter: str = ""
+    unit: Unit
+    # How many of `unit` pass in a second, which turns a timing into operations a second.
+    units_per_second: Positive | None = None
+    # Cycles per step of the throughput probe on a core with nothing else to do.
+    quiet_level: float | None = None
+    quiet_share: float | None = None
+    waited_seconds: float | None = None
+
+
+class Primitive(Record):
+    name: str
+    title: str = ""
+    description: str = ""
+    designers: list[str] = []
+    security_bits: int | None = None
+    # Too weak for use today; kept for the sake of a source text, and marked unsafe.
+    historical: bool = False
+    secret_bytes: int | None = None
+    public_bytes: int | None = None
+    shared_bytes: int | None = None
+    checksum_small: str | None = None
+    checksum_big: str | None = None
+
+
+class Implementation(Record):
+    primitive: str
+    name: str
+    origin: Origin
+    wrapper: bool = False
+    description: str = ""
+    implementors: list[str] = []
+    source_hash: str = ""
+    claims_constant_time: bool = False
+    # From the counting build: "keypair" or "shared", then a counter's name, then its total.
+    counts: dict[str, dict[str, int]] = {}
+
+
+class FiniteField(Record):
+    name: str
+    title: str = ""
+    bits: int
+
+
+class Suite(Record):
+    primitives: list[Primitive] = []
+    implementations: list[Implementation] = []
+    fields: list[FiniteField] = []
+
+
+class Round(Record):
+    """The samples of one operation from one process."""
+
+    # "choose" rounds pick the best flag set; only "quote" rounds give published figures.
+    role: Literal["choose", "quote"] = "quote"
+    values: list[Count]
+    # The counter's own readings, where `values` were calibrated from them.
+    ticks: list[Count] = []
+    gates: str
+
+    @model_validator(mode="after")
+    def _one_gate_per_sample(self) -> Self:
+        if len(self.gates) != len(self.values) or not set(self.gates) <= set(GATES):
+            raise ValueError("gates must hold one known character per sample")
+        return self
+
+
+class Series(Record):
+    unit: Unit
+    # How many operations one sample spans.
+    repeats: Annotated[Count, Field(ge=1)] = 1
+    # False where no probes stood beside the samples, as in imported data.
+    gated: bool = True
+    rounds: list[Round] = []
+
+
+class Timing(Record):
+    """The summary of one series, as stats.summarise gives it."""
+
+    series: str
+    estimate: Positive
+    # The 95% interval; None where there was only one process to go by.
+    low: float | None
+    high: float | None
+    q1: float
+    q3: float
+    noisy: bool
+    rounds: int
+    kept: int
+    taken: int
+
+
+class Build(Record):
+    primitive: str
+    implementation: str
+    compiler: str
+    compiler_version: str = ""
+    status: Status
+    reason: str = ""
+    warnings: list[str] = []
+    constant_time: ConstantTime = "not-claimed"
+    # Where it leaks, or why it was not checked.
+    constant_time_reason: str = ""
+    validates: bool | None = None
+    checksum_small: str | None = None
+    checksum_big: str | None = None
+    code_hash: str = ""
+    code_bytes: int | None = None
+    stack_bytes: int | None = None
+    # Checked under an emulator, and so never timed.
+    emulated: bool = False
+    # The one build that stands for its implementation.
+    best: bool = False
+    # The compiler line of a build with identical machine code, whose measurement this shares.
+    same_code_as: str | None = None
+    unit: Unit | None = None
+    keypair: Timing | None = None
+    shared: Timing | None = None
+    # Compiler output, then the details of a failure or leak. Capped.
+    log: str = ""
+
+
+class FieldBuild(Record):
+    field: str
+    implementation: str
+    description: str = ""
+    compiler: str
+    status: Status
+    reason: str = ""
+    unit: Unit | None = None
+    operations: dict[str, Timing] = {}
+
+
+class Run(Record):
+    manifest: Manifest
+    host: Host
+    suite: Suite = Suite()
+    builds: list[Build] = []
+    field_builds: list[FieldBuild] = []
+    # Keyed by Timing.series. Empty when a tarball was read without its samples.
+    samples: dict[str, Series] = {}

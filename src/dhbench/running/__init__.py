@@ -1,0 +1,1 @@
+"""The running side: stage, build, check and time. It never imports pandas or matplotlib."""

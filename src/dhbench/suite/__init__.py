@@ -1,0 +1,1 @@
+"""Finding primitives and implementations, and reading the files that describe them."""
