@@ -1,0 +1,60 @@
+"""The members of a tarball, its file name, and the limits on both."""
+
+import re
+from datetime import UTC
+
+from dhbench.errors import UsageError
+from dhbench.records import Record, Run, Series
+
+MANIFEST = "manifest.json"
+# The manifest cannot hold its own hash, and a plain .tar has no other check on it.
+MANIFEST_HASH = "manifest.sha256"
+HOST = "host.json"
+SUITE = "suite.json"
+BUILDS = "builds.jsonl"
+FIELD_BUILDS = "field-builds.jsonl"
+SAMPLES = "samples.jsonl"
+HASHED = (HOST, SUITE, BUILDS, FIELD_BUILDS, SAMPLES)
+
+MIB = 2**20
+MAX_FILE_BYTES = 64 * MIB
+MAX_EXPANDED_BYTES = 64 * MIB
+MAX_MEMBERS = 200
+MAX_FOLDER_DEPTH = 4
+MAX_JSON_DEPTH = 12
+# Parsed JSON takes many times the memory of its text, so its parts are limited as well.
+MAX_TEXT_BYTES = 24 * MIB
+MAX_RECORD_BYTES = 2 * MIB
+MAX_RECORD_VALUES = 100_000
+MAX_RECORDS = 15_000
+MAX_OBJECTS = 150_000
+MAX_VALUES = 4_000_000
+
+DIGEST_DIGITS = 12
+
+
+class TarballError(UsageError):
+    """A tarball that is refused. The message names the cause."""
+
+
+class NamedSeries(Record):
+    """One line of the samples member."""
+
+    name: str
+    series: Series
+
+
+def file_name(run: Run, digest: str) -> str:
+    machine = re.sub(r"[^A-Za-z0-9._-]+", "_", run.host.machine).lstrip(".-")[:100]
+    time = run.manifest.started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
+    return f"{machine}-{time}-{digest[:DIGEST_DIGITS]}.tar.gz"
+
+
+def quoted(text: str) -> str:
+    """Text from a stranger's file, made short and harmless to a terminal."""
+    return repr(text if len(text) <= 100 else text[:100] + "...")
+
+
+def manifest_hash_line(digest: str) -> bytes:
+    """As sha256sum prints it."""
+    return f"{digest}  {MANIFEST}\n".encode()
