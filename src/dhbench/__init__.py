@@ -1,3 +1,31 @@
 """dhbench: which Diffie-Hellman implementation is correct, constant-time and fastest here?"""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from os import PathLike
+
+    import pandas as pd
+
 __version__ = "0.1.0"
+__all__ = ["__version__", "load"]
+
+
+def load(paths: str | PathLike[str] | Iterable[str | PathLike[str]]) -> pd.DataFrame:
+    """The rows of result tarballs, or of folders of them, with one row per build.
+
+    The columns are the fields of `show --all --format json`; docs/site.md describes each. Whole
+    numbers and truth values have pandas' nullable types, and `started` is a UTC timestamp. Compare
+    timings only within one `machine` and one `unit`; `frame[frame.best]` keeps the build that
+    stands for each implementation in each run.
+
+    A damaged tarball inside a folder is passed over with a warning. A missing path, or a damaged
+    tarball given by name, raises `dhbench.errors.UsageError`.
+    """
+    # Imported here because every command imports this module, and pandas is slow to load.
+    from dhbench.frame import load_frame
+
+    return load_frame(paths)

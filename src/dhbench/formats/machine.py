@@ -1,0 +1,43 @@
+"""Rows for scripts and spreadsheets."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+
+from dhbench.formats.text import one_line
+from dhbench.rows import Row
+
+
+def rows_as_json(rows: list[Row]) -> str:
+    return json.dumps([row.as_dict() for row in rows], indent=2)
+
+
+def rows_as_csv(rows: list[Row]) -> str:
+    header = [field.name for field in fields(Row)]
+    return as_csv(header, ([getattr(row, name) for name in header] for row in rows))
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+    return out.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list):
+        value = " | ".join(value)
+    if not isinstance(value, str):
+        return value
+    text = one_line(value)
+    # A spreadsheet runs a cell that starts like a formula, and one set up for Europe also starts
+    # a new cell at a semicolon. An apostrophe makes either of them text.
+    return ";".join(
+        f"'{part}" if part.lstrip(' "').startswith(("=", "+", "-", "@")) else part
+        for part in text.split(";")
+    )

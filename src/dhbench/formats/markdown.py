@@ -1,0 +1,25 @@
+"""Grids as GitHub-flavoured Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from dhbench.formats.grid import Grid
+from dhbench.formats.text import one_line
+
+# Markup, and the three things that would turn bare text into a link.
+_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def as_markdown(grid: Grid) -> str:
+    rule = "|".join("--:" if numeric else "---" for numeric in grid.numeric)
+    lines = [f"### {_escape(grid.title)}", "", _row(grid.header), f"|{rule}|"]
+    return "\n".join([*lines, *map(_row, grid.rows), ""])
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(_escape, cells))} |"
+
+
+def _escape(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)

@@ -1,0 +1,110 @@
+"""Rankings for a terminal. Long lines are left whole, so that no name or reason is cut off."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from dhbench.formats.grid import Grid, ranking_grid, ranking_title
+from dhbench.formats.standings import Entry, Standing, entries_of, rankings
+from dhbench.formats.text import one_line, plural, run_title
+from dhbench.records import Build, Run
+
+
+def print_ranking(run: Run, *, every_build: bool = False) -> None:
+    """Failures, leaks and warnings are listed for all builds, whichever the tables hold."""
+    Console(soft_wrap=True).print(Text("\n").join(_lines(run, every_build)))
+
+
+def _lines(run: Run, every_build: bool) -> Iterator[Text]:
+    yield Text(one_line(run_title(run)), "bold")
+    if not run.manifest.complete:
+        yield Text("This run is incomplete: it was stopped before its end.", "yellow")
+    entries = entries_of(run)
+    shown: list[Standing] = []
+    for name in sorted({entry.primitive.name for entry in entries}):
+        own = [entry for entry in entries if entry.primitive.name == name]
+        for standings in rankings(own if every_build else _one_each(own)).values():
+            shown += standings
+            yield Text()
+            yield from _table(ranking_grid(ranking_title(standings), standings, reasons=False))
+        yield from _findings([entry.build for entry in own])
+    yield Text()
+    yield from _field_failures(run)
+    yield from (Text(line, "dim") for line in _legend(shown))
+    yield Text(_totals(run.builds))
+
+
+def _one_each(entries: Sequence[Entry]) -> list[Entry]:
+    chosen: dict[str, Entry] = {}
+    for entry in entries:
+        if entry.build.best or entry.implementation.name not in chosen:
+            chosen[entry.implementation.name] = entry
+    return list(chosen.values())
+
+
+def _table(grid: Grid) -> Iterator[Text]:
+    yield Text(one_line(grid.title), "bold")
+    rows = [[one_line(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for index, row in enumerate(rows):
+        line = ""
+        for cell, width, numeric in zip(row, widths, grid.numeric, strict=True):
+            padding = " " * (width - cell_len(cell))
+            line += f"  {padding}{cell}" if numeric else f"  {cell}{padding}"
+        yield Text(line.rstrip(), "dim" if index == 0 else "")
+
+
+def _findings(builds: Sequence[Build]) -> Iterator[Text]:
+    """One line for all the builds of an implementation that say the same thing."""
+    compilers: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for build in builds:
+        for what, why in _said_by(build):
+            compilers[build.implementation, what, why].append(build.compiler)
+    totals = Counter(build.implementation for build in builds)
+    for (name, what, why), lines in compilers.items():
+        where = "; ".join(lines) if len(lines) < totals[name] else "every flag set"
+        mild = what in ("unsupported", "warning", "constant time not checked")
+        yield Text.assemble(
+            f"  {one_line(name)}: ",
+            (what, "yellow" if mild else "bold red"),
+            f": {one_line(why)}" if why else "",
+            (f" [{one_line(where)}]" if totals[name] > 1 else "", "dim"),
+        )
+
+
+def _said_by(build: Build) -> Iterator[tuple[str, str]]:
+    if build.status != "ok":
+        yield build.status, build.reason
+    if build.constant_time == "leak":
+        yield "leak", build.constant_time_reason
+    elif build.constant_time == "not-checked" and build.status == "ok":
+        yield "constant time not checked", build.constant_time_reason
+    for warning in dict.fromkeys(build.warnings):
+        yield "warning", warning
+
+
+def _field_failures(run: Run) -> Iterator[Text]:
+    for build in run.field_builds:
+        if build.status != "ok":
+            name = f"{build.field}/{build.implementation}"
+            yield Text(one_line(f"field {name}: {build.status}: {build.reason} [{build.compiler}]"))
+
+
+def _legend(standings: Sequence[Standing]) -> Iterator[str]:
+    if any(each.place and each.place.tied for each in standings):
+        yield "= marks a tie: the measurements cannot tell those apart."
+    if any(each.entry.build.shared and not each.place for each in standings):
+        yield "A build that leaks is timed, but takes no place."
+    if any(each.entry.noisy for each in standings):
+        yield "noisy: too few clean samples, so the interval is wide. Run again on a quieter core."
+
+
+def _totals(builds: Sequence[Build]) -> str:
+    counts = [f"{n:,} {status}" for status, n in Counter(b.status for b in builds).most_common()]
+    total = plural(len(builds), "build")
+    if leaks := sum(build.constant_time == "leak" for build in builds):
+        return f"{total}: {', '.join(counts)}; {plural(leaks, 'leak')}."
+    return f"{total}: {', '.join(counts)}." if builds else "No builds."

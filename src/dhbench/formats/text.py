@@ -1,0 +1,53 @@
+"""Figures and foreign text as every exporter writes them."""
+
+import re
+
+from dhbench.records import ConstantTime, Run, Timing, Unit
+
+UNIT_NAMES: dict[Unit, str] = {
+    "cycles": "cycles",
+    "calibrated-cycles": "calibrated cycles",
+    "ticks": "ticks",
+    "ns": "nanoseconds",
+}
+VERDICTS: dict[ConstantTime, str] = {
+    "pass": "pass",
+    "leak": "leak",
+    "not-checked": "not checked",
+    "not-claimed": "not claimed",
+}
+
+# Control characters steer terminals, direction overrides reorder the text around them, and the
+# last two are not allowed in XML.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Keeps tabs and newlines, and spells out every other control character."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(re.sub(r"[\t\r\n]+", " ", text))
+
+
+def figure(value: float) -> str:
+    """Whole numbers, but for field operations of a few cycles."""
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.1f}"
+
+
+def interval(timing: Timing, dash: str = "–") -> str:
+    if timing.low is None or timing.high is None:
+        return ""
+    return f"{figure(timing.low)}{dash}{figure(timing.high)}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def run_title(run: Run) -> str:
+    cpu = f" ({run.host.cpu})" if run.host.cpu else ""
+    return f"{run.host.machine}{cpu}, {run.manifest.started:%Y-%m-%d %H:%M %Z}"
