@@ -1,0 +1,1 @@
+"""The static results site. It sees nothing of a run but its tarball."""

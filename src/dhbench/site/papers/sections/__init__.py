@@ -1,0 +1,1 @@
+"""One module for each source text. Each defines `section(results: Results) -> Section`."""
