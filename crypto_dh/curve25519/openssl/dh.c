@@ -1,0 +1,2 @@
+#include "x25519.h"
+#include "xdh_openssl.h"

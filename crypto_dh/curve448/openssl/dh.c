@@ -1,0 +1,2 @@
+#include "x448.h"
+#include "xdh_openssl.h"
