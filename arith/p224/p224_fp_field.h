@@ -1,0 +1,159 @@
+/* Arithmetic modulo p = 2^224 - 2^96 + 1 on twelve doubles, after D. J. Bernstein, "A complete
+ * software implementation of NIST P-224". It needs the default rounding mode.
+ *
+ * An element is the sum of its limbs, and limb i is a multiple of unit[i] = 2^ceil(56i/3).
+ * It has *size* s if |limb i| <= 0.51 s unit[i + 1] for every i, and is *small* if it has size 1.
+ * A product has the *weight* of its factors' sizes multiplied, a lone term that of its size, and
+ * weights add. Up to weight 64, nothing rounds except where a carry means it to, and the reduced
+ * result is small. tests/arith/test_p224_fp_bounds.py proves that for the worst case.
+ *
+ * Results may overlap arguments. */
+#ifndef P224_FP_FIELD_H
+#define P224_FP_FIELD_H
+
+#include "p224_fp_limb.h"
+#include "verify.h"
+
+typedef struct {
+    limb v[12];
+} fe;
+
+static const double unit[13] = {0x1p0,   0x1p19,  0x1p38,  0x1p56,  0x1p75,  0x1p94, 0x1p112,
+                                0x1p131, 0x1p150, 0x1p168, 0x1p187, 0x1p206, 0x1p224};
+
+#ifdef VERIFY
+static inline double fe_size(const fe *a, int lane) {
+    (void)lane;
+    double size = 0;
+    for (int i = 0; i < 12; i++) {
+        double units = LANE(a->v[i], lane) / unit[i];
+        VERIFY_CHECK(units == (double)(long long)units);
+        double share = __builtin_fabs(LANE(a->v[i], lane)) / (0.51 * unit[i + 1]);
+        size = share > size ? share : size;
+    }
+    return size;
+}
+#define SIZE(a) fe_size(a, lane)
+#define VERIFY_LANES(condition)                                                                    \
+    for (int lane = 0; lane < LANES; lane++)                                                       \
+    VERIFY_CHECK(condition)
+#else
+#define VERIFY_LANES(condition) ((void)0)
+#endif
+#define VERIFY_WEIGHT(weight) VERIFY_LANES((weight) <= 64)
+
+/* Sizes add. */
+INLINE void fe_add(fe *r, const fe *a, const fe *b) {
+    COUNT_ENTER("add");
+    UNROLL for (int i = 0; i < 12; i++) r->v[i] = limb_add(a->v[i], b->v[i]);
+    COUNT_LEAVE();
+}
+
+/* Sizes add. */
+INLINE void fe_sub(fe *r, const fe *a, const fe *b) {
+    COUNT_ENTER("add");
+    UNROLL for (int i = 0; i < 12; i++) r->v[i] = limb_sub(a->v[i], b->v[i]);
+    COUNT_LEAVE();
+}
+
+/* The size grows |factor| times. */
+INLINE void fe_scale(fe *r, const fe *a, int factor) {
+    COUNT_ENTER("mul_small");
+    UNROLL for (int i = 0; i < 12; i++) r->v[i] = limb_mul(a->v[i], LIMB((double)factor));
+    COUNT_LEAVE();
+}
+
+/* A product on its way to reduction: c[k] is the coefficient of t^k. Rows are added from the top
+ * down, and each finished coefficient is eliminated at once, so 13 registers hold all that is
+ * live. Once the loops are unrolled, `begun` is known to the compiler and costs nothing. */
+typedef struct {
+    limb c[23];
+    unsigned begun;
+} wide;
+
+INLINE void wide_add_product(wide *w, int k, limb a, limb b) {
+    w->c[k] = w->begun >> k & 1 ? limb_mul_add(a, b, w->c[k]) : limb_mul(a, b);
+    w->begun |= 1u << k;
+}
+
+/* Adds a t^i b. */
+INLINE void wide_add_row(wide *w, int i, limb a, const fe *b) {
+    UNROLL for (int j = 11; j >= 0; j--) wide_add_product(w, i + j, a, b->v[j]);
+}
+
+/* Adds row i of a multiple of b^2, given that multiple of limb i. Cross terms are taken once. */
+INLINE void wide_add_square_row(wide *w, int i, limb a, const fe *b) {
+    limb twice = i < 11 ? limb_add(a, a) : a;
+    UNROLL for (int j = 11; j >= 0; j--) {
+        if (j >= i)
+            wide_add_product(w, i + j, j == i ? a : twice, b->v[j]);
+    }
+}
+
+/* Removes t^k, by 1 = 2^-128 - 2^-224 modulo p. */
+INLINE void wide_eliminate(wide *w, int k) {
+    wide_add_product(w, k - 7, w->c[k], LIMB(0x1p-128));
+    wide_add_product(w, k - 12, w->c[k], LIMB(-0x1p-224));
+    w->begun &= ~(1u << k);
+}
+
+/* Row i completes t^(i + 11). This eliminates t^22 down to t^13. */
+INLINE void wide_end_row(wide *w, int i) {
+    if (i + 11 >= 13)
+        wide_eliminate(w, i + 11);
+}
+
+/* Leaves |c[k]| <= unit[k + 1] / 2. */
+INLINE void wide_carry(wide *w, int k) {
+    limb high = limb_round(w->c[k], unit[k + 1]);
+    w->c[k] = limb_sub(w->c[k], high);
+    w->c[k + 1] = w->begun >> (k + 1) & 1 ? limb_add(w->c[k + 1], high) : high;
+}
+
+/* The rest of the reduction: each entry carries from that power of t, and 12 eliminates t^12. */
+#ifdef P224_FP_AVX2
+/* Four short chains side by side: three more carries than below, but five deep, not thirteen. */
+static const int reduction_order[] = {12, 9, 0, 3, 6, 10, 1, 4, 7, 11, 2, 8, 12, 5, 9, 3, 0, 6};
+#else
+static const int reduction_order[] = {8, 9, 10, 11, 12, 0, 1, 2, 3, 4, 5, 6, 7, 8};
+#endif
+
+INLINE void wide_reduce(fe *r, wide *w) {
+    COUNT("reduce", 1);
+    UNROLL for (unsigned i = 0; i < sizeof reduction_order / sizeof(int); i++) {
+        if (reduction_order[i] == 12)
+            wide_eliminate(w, 12);
+        else
+            wide_carry(w, reduction_order[i]);
+    }
+    UNROLL for (int i = 0; i < 12; i++) r->v[i] = w->c[i];
+    VERIFY_LANES(SIZE(r) <= 1);
+}
+
+/* Each function below takes weight at most 64 and leaves r small. */
+
+KERNEL void fe_mul(fe *r, const fe *a, const fe *b) {
+    VERIFY_WEIGHT(SIZE(a) * SIZE(b));
+    COUNT_ENTER("mul");
+    wide w = {.begun = 0};
+    UNROLL for (int i = 11; i >= 0; i--) {
+        wide_add_row(&w, i, a->v[i], b);
+        wide_end_row(&w, i);
+    }
+    wide_reduce(r, &w);
+    COUNT_LEAVE();
+}
+
+KERNEL void fe_square(fe *r, const fe *a) {
+    VERIFY_WEIGHT(SIZE(a) * SIZE(a));
+    COUNT_ENTER("square");
+    wide w = {.begun = 0};
+    UNROLL for (int i = 11; i >= 0; i--) {
+        wide_add_square_row(&w, i, a->v[i], a);
+        wide_end_row(&w, i);
+    }
+    wide_reduce(r, &w);
+    COUNT_LEAVE();
+}
+
+#endif

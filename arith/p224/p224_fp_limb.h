@@ -1,0 +1,58 @@
+/* The limbs of the floating-point field: one double, or with P224_FP_AVX2 four independent ones.
+ * All arithmetic on limbs goes through this file, so that the counting build sees it. */
+#ifndef P224_FP_LIMB_H
+#define P224_FP_LIMB_H
+
+#include "count.h"
+#include "fp_guard.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define KERNEL static __attribute__((noinline, unused))
+#define UNROLL _Pragma("GCC unroll 24")
+
+#ifdef P224_FP_AVX2
+#include <immintrin.h>
+typedef __m256d limb;
+#define LANES 4
+#define LIMB(x) _mm256_set1_pd(x)
+#define LANE(x, i) ((x)[i])
+#else
+typedef double limb;
+#define LANES 1
+#define LIMB(x) (x)
+#define LANE(x, i) (x)
+#endif
+
+INLINE limb limb_add(limb a, limb b) {
+    COUNT("fp_add", LANES);
+    return a + b;
+}
+
+INLINE limb limb_sub(limb a, limb b) {
+    COUNT("fp_add", LANES);
+    return a - b;
+}
+
+INLINE limb limb_mul(limb a, limb b) {
+    COUNT("fp_mul", LANES);
+    return a * b;
+}
+
+/* ab + c. It counts as two operations, whether or not they are fused. */
+INLINE limb limb_mul_add(limb a, limb b, limb c) {
+    COUNT("fp_mul", LANES);
+    COUNT("fp_add", LANES);
+#ifdef P224_FP_AVX2
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* The multiple of `unit` nearest to r, for a power of two `unit` and |r| <= 2^51 unit. */
+INLINE limb limb_round(limb r, double unit) {
+    limb alpha = LIMB(0x3p51 * unit);
+    return limb_sub(limb_add(r, alpha), alpha);
+}
+
+#endif

@@ -1,0 +1,2 @@
+#include "p224_fp.h"
+#include "p224_api.h"
