@@ -1,0 +1,2 @@
+#include "curve_brainpoolp160r1.h"
+#include "weierstrass_ref.h"

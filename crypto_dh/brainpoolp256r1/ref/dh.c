@@ -1,0 +1,2 @@
+#include "curve_brainpoolp256r1.h"
+#include "weierstrass_ref.h"

@@ -1,0 +1,3 @@
+#define DH_LITTLE_ENDIAN
+#define DH_OPENSSL_NID NID_X9_62_prime256v1
+#include "openssl_ec.h"

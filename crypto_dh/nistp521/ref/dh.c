@@ -1,0 +1,2 @@
+#include "curve_nistp521.h"
+#include "weierstrass_ref.h"
