@@ -1,0 +1,3 @@
+#include "rns_constants.h"
+
+#include "rns_dh.h"
