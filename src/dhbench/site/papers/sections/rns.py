@@ -1,0 +1,253 @@
+"""Guillermin's RNS coprocessor: the cycle-level model beside his slides."""
+
+from functools import cache
+
+from dhbench.rns import model
+from dhbench.rns import published as slides
+from dhbench.site.papers import (
+    Block,
+    Figure,
+    Heading,
+    Line,
+    LineChart,
+    Missing,
+    Results,
+    Section,
+    Table,
+    Text,
+    Value,
+    counted,
+    difference,
+    measured,
+    modelled,
+    published,
+)
+
+
+def section(results: Results) -> Section:
+    return Section(
+        title="An RNS coprocessor",
+        source="Nicolas Guillermin, “A high speed coprocessor for elliptic curve scalar "
+        "multiplication over Fp”, slides, CHES 2010",
+        year=2010,
+        blocks=[
+            *_answer(),
+            _times(),
+            _chart(),
+            Heading("His three claims"),
+            *_claims(),
+            Heading("Word multiplications"),
+            *_multiplications(results),
+            Heading("Area, and other designs"),
+            *_hardware(),
+        ],
+    )
+
+
+@cache
+def _figures(bits: int, *, calibrated: bool = True) -> model.Figures:
+    overhead = model.calibrated_overhead() if calibrated else 0
+    return model.simulate(model.published_bases(bits), overhead=overhead)
+
+
+def _errors(*, calibrated: bool) -> list[float]:
+    return [
+        _figures(row.bits, calibrated=calibrated).cycles / row.cycles - 1
+        for row in slides.ROWS
+        if not (calibrated and row == model.CALIBRATION_ROW)
+    ]
+
+
+def _answer() -> list[Block]:
+    fitted = model.CALIBRATION_ROW
+    predicted = [abs(error) for error in _errors(calibrated=True)]
+    shortfalls = [-error for error in _errors(calibrated=False)]
+    return [
+        Text(
+            f"Fitted to one row of his table, the model predicts the other {len(predicted)} within "
+            f"{max(predicted):.1%}. It schedules the microprogram that the `rns` implementations "
+            f"run, for one shared secret, on n Rowers with a {slides.PIPELINE_DEPTH}-stage "
+            "pipeline and the Cox. These are cycles of an FPGA design and stand in no ranking with "
+            "CPU cycles."
+        ),
+        Text(
+            f"The bare schedule falls {min(shortfalls):.1%} to {max(shortfalls):.1%} short of his "
+            "times. The one fitted parameter makes that up: "
+            f"{model.calibrated_overhead()} extra cycles in each ladder step, from the "
+            f"{fitted.bits}-bit {fitted.family} row. The slides do not say where such cycles go."
+        ),
+    ]
+
+
+def _times() -> Table:
+    rows: list[list[Value]] = []
+    for row in slides.ROWS:
+        size, figures = slides.SIZES[row.bits], _figures(row.bits)
+        ours = modelled(figures.milliseconds(row.megahertz), 3)
+        theirs = published(row.milliseconds)
+        rows.append(
+            [
+                f"{row.family}, {row.bits} bits",
+                f"{size.channels} × {size.width}",
+                published(row.megahertz),
+                published(round(row.cycles, -2), f"{round(row.cycles, -2):,.0f}"),
+                modelled(figures.cycles),
+                theirs,
+                ours,
+                "fitted" if row == model.CALIBRATION_ROW else difference(ours, theirs),
+            ]
+        )
+    return Table(
+        "One scalar multiplication",
+        ["Design", "n × r", "MHz", "MHz × ms", "Cycles", "His ms", "ms", "Difference"],
+        rows,
+        note="He gives times to 0.01 ms, so his cycle counts are approximate. His two 192-bit "
+        "rows have the same n and r but imply different counts; the model has one for both.",
+    )
+
+
+def _chart() -> LineChart:
+    def line(label: str, *, calibrated: bool) -> Line:
+        cycles = {bits: _figures(bits, calibrated=calibrated).cycles for bits in slides.SIZES}
+        return Line(label, "modelled", [(bits, total / bits) for bits, total in cycles.items()])
+
+    his = [(row.bits, row.cycles / row.bits) for row in slides.ROWS]
+    return LineChart(
+        "Coprocessor cycles for each bit of the scalar",
+        "bits in the prime",
+        "cycles a bit",
+        [
+            Line("His ten rows", "published", his),
+            line("Calibrated", calibrated=True),
+            line("Bare schedule", calibrated=False),
+        ],
+    )
+
+
+def _percent(share: float) -> Figure:
+    return modelled(100 * share, 1, "%")
+
+
+def _claims() -> list[Block]:
+    def verdict(shares: list[float], limit: float) -> str:
+        if max(shares) < limit:
+            return "holds"
+        return "does not hold" if min(shares) >= limit else "holds at some sizes"
+
+    every = [_figures(bits) for bits in slides.SIZES]
+    smallest = every[0]
+    inversion = [figures.share("inversion") for figures in every]
+    conversion = [figures.share("conversion_out") for figures in every]
+    lines = [
+        ("Idle, in a ladder step", 10, [figures.ladder_idle_share for figures in every]),
+        ("Idle, in the whole operation", 10, [figures.idle_share for figures in every]),
+        ("Inversion", 10, inversion),
+        ("Conversion out", 3, conversion),
+    ]
+    rows: list[list[Value]] = [
+        [
+            label,
+            published(limit, f"under {limit}%" + (" at 160 bits" if "Idle" in label else "")),
+            *map(_percent, shares),
+        ]
+        for label, limit, shares in lines
+    ]
+    return [
+        Text(
+            f"In the model, his bound on idle cycles {verdict([smallest.ladder_idle_share], 0.1)} "
+            "for the ladder step, which that slide is about, and "
+            f"{verdict([smallest.idle_share], 0.1)} for the whole operation. His bound on "
+            f"inversion {verdict(inversion, 0.1)}: it takes {min(inversion):.1%} to "
+            f"{max(inversion):.1%}. His bound on conversion out {verdict(conversion, 0.03)}."
+        ),
+        Table(
+            "Shares of the cycles",
+            ["Share", "His claim", *(f"{bits} bits" for bits in slides.SIZES)],
+            rows,
+            note="Idle shares leave out the fitted cycles; were they all idle, the whole operation "
+            f"would idle for {1 - smallest.busy / smallest.cycles:.1%} at 160 bits. The other "
+            "shares are of the calibrated total. Conversion out runs three times: for the test of "
+            "the peer's point, the test for infinity, and the answer.",
+        ),
+    ]
+
+
+def _multiplications(results: Results) -> list[Block]:
+    rows: list[list[Value]] = []
+    for size in slides.SIZES.values():
+        name, n = f"{size.primitive}/rns", size.channels
+        words, squarings = results.count(name, "square/word_mul"), results.count(name, "square")
+        rows.append(
+            [
+                f"{size.bits} bits, n = {n}",
+                published(2 * n * n + n),
+                published(2 * n * n + 4 * n),
+                counted(words / squarings if words and squarings else None),
+                modelled(_figures(size.bits).word_multiplications),
+                counted(results.count(name, "word_mul")),
+                measured(results.shared(name)),
+            ]
+        )
+    blocks: list[Block] = [
+        Text(
+            "A multiplication with its reduction takes 2n² + n word multiplications in "
+            "multiprecision and 2n² + 4n in RNS. RNS gains elsewhere: the n Rowers pass no "
+            "carries, and each further product under the same reduction takes 2n against n²."
+        ),
+        Table(
+            "Word multiplications in one field multiplication, and in one shared secret",
+            [
+                "Size",
+                "2n² + n",
+                "2n² + 4n",
+                "`rns`, one multiplication",
+                "Model, shared secret",
+                "`rns`, shared secret",
+                f"`rns` on this CPU, {results.unit}",
+            ],
+            rows,
+            note="Words have r bits on both sides. As in his formula, the products by a modulus's "
+            "small offset, which a Rower's pipeline holds, are not counted. The last column times "
+            "an emulation and says nothing about the hardware.",
+        ),
+    ]
+    if any(value is None for row in rows for value in row):
+        blocks.append(Missing("counts and times of the `rns` code", "'brainpool*/rns'"))
+    return blocks
+
+
+def _hardware() -> list[Block]:
+    areas: list[list[Value]] = [
+        [f"{row.family}, {row.bits} bits", row.device, _area(row.area), published(row.dsp_blocks)]
+        for row in slides.ROWS
+    ]
+    designs: list[list[Value]] = [
+        [
+            each.author,
+            each.curve,
+            f"{each.family} {each.device}",
+            _area(each.area),
+            published(each.megahertz),
+            published(each.milliseconds, f"{each.milliseconds:.2f}"),
+        ]
+        for each in slides.COMPARISON
+    ]
+    return [
+        Table(
+            "His area figures",
+            ["Design", "Device", "Logic", "DSP blocks"],
+            areas,
+            note="The model says nothing about area or clock.",
+        ),
+        Table(
+            "His comparison with other FPGA designs",
+            ["Author", "Curve bits, prime", "Device", "Logic", "MHz", "ms"],
+            designs,
+            note="As on his slide, which gives 6,203 ALM for 160 bits where his table of results "
+            "gives 5,896. Logic is counted in each family's own unit.",
+        ),
+    ]
+
+
+def _area(text: str) -> Figure:
+    return published(int(text.split()[0].replace(",", "")), text)
