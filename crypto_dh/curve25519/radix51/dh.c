@@ -1,4 +1,6 @@
 #include "x25519.h"
 #include "f25519_radix51.h"
-#include "xdh_ladder_base.h"
+#include "x25519_table.h"
+#include "xdh_comb.h"
+#include "xdh_ladder.h"
 #include "xdh_api.h"

@@ -1,0 +1,6 @@
+#include "x448.h"
+#include "f448_goldilocks.h"
+#include "x448_table.h"
+#include "xdh_comb.h"
+#include "xdh_ladder.h"
+#include "xdh_api.h"
