@@ -9,6 +9,8 @@ from pathlib import Path
 
 def create(path: Path, data: bytes) -> bool:
     """False, with nothing changed, if the name is taken."""
+    if path.parent.exists() and not path.parent.is_dir():
+        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path.parent))
     path.parent.mkdir(parents=True, exist_ok=True)
     directory = os.open(path.parent, os.O_RDONLY)
     try:

@@ -74,7 +74,8 @@ def _bad_references(run: Run) -> Iterator[str]:
     yield from _repeats("implementation", implementations.elements())
     yield from _repeats("build", builds.elements())
     yield from _repeats(
-        "field build", ((each.field, each.implementation, each.compiler) for each in run.field_builds)
+        "field build",
+        ((each.field, each.implementation, each.compiler) for each in run.field_builds),
     )
     yield from _repeats(
         "best build of", ((each.primitive, each.implementation) for each in run.builds if each.best)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC
+from typing import NamedTuple
 
 from dhbench.errors import UsageError
 from dhbench.records import Record, Run, Series
@@ -25,10 +26,18 @@ MAX_JSON_DEPTH = 12
 # Parsed JSON takes many times the memory of its text, so its parts are limited as well.
 MAX_TEXT_BYTES = 24 * MIB
 MAX_RECORD_BYTES = 2 * MIB
-MAX_RECORD_VALUES = 100_000
-MAX_RECORDS = 15_000
-MAX_OBJECTS = 150_000
-MAX_VALUES = 4_000_000
+MAX_KEY_BYTES = 200
+MAX_LINES = 10_000
+
+
+class Allowance(NamedTuple):
+    objects: int
+    values: int
+
+
+ONE_RECORD = Allowance(objects=5_000, values=100_000)
+ALL_RECORDS = Allowance(objects=50_000, values=1_000_000)
+ALL_SAMPLES = Allowance(objects=80_000, values=3_000_000)
 
 DIGEST_DIGITS = 12
 
@@ -48,6 +57,10 @@ def file_name(run: Run, digest: str) -> str:
     machine = re.sub(r"[^A-Za-z0-9._-]+", "_", run.host.machine).lstrip(".-")[:100]
     time = run.manifest.started.astimezone(UTC).strftime("%Y%m%dT%H%M%SZ")
     return f"{machine}-{time}-{digest[:DIGEST_DIGITS]}.tar.gz"
+
+
+def is_file_name(name: str) -> bool:
+    return re.fullmatch(rf".*Z-[0-9a-f]{{{DIGEST_DIGITS}}}\.tar\.gz", name) is not None
 
 
 def quoted(text: str) -> str:

@@ -25,7 +25,7 @@ from dhbench.tarball import layout
 from dhbench.tarball.archive import read_files
 from dhbench.tarball.consistency import check_records, check_series
 from dhbench.tarball.layout import NamedSeries, TarballError, quoted
-from dhbench.tarball.parsing import check_sizes, parse, parse_lines
+from dhbench.tarball.parsing import Parser, check_sizes
 
 SUFFIXES = (".tar.gz", ".tgz", ".tar", ".tar.xz", ".tar.bz2")
 
@@ -50,7 +50,7 @@ class Contents:
 
     def series(self) -> Iterator[tuple[str, Series]]:
         units: dict[str, Unit] = {}
-        for line in parse_lines(NamedSeries, self.files[layout.SAMPLES], layout.SAMPLES):
+        for line in Parser(self.files, layout.ALL_SAMPLES).lines(NamedSeries, layout.SAMPLES):
             if line.name in units:
                 raise TarballError(f"inconsistent records: series {quoted(line.name)} occurs twice")
             units[line.name] = line.series.unit
@@ -66,8 +66,9 @@ def read_run(path: str | os.PathLike[str], samples: bool = True) -> Run:
     """Raises TarballError, naming the file and the cause, for anything but a sound tarball."""
     with opened(path) as contents:
         if samples:
-            # Checked before any is kept, so that a refusal never costs the memory of them all.
-            contents.check_samples()
+            if len(contents.files[layout.SAMPLES]) > 4 * layout.MIB:
+                # Checked before any is kept, so that a refusal never costs the memory of them all.
+                contents.check_samples()
             contents.run.samples = dict(contents.series())
         return contents.run
 
@@ -93,14 +94,15 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Contents]:
 
 
 def contents_of(files: dict[str, bytes]) -> Contents:
-    manifest = _checked_manifest(files)
+    parser = Parser(files, layout.ALL_RECORDS)
+    manifest = _checked_manifest(files, parser)
     check_sizes(files)
     run = Run(
         manifest=manifest,
-        host=parse(Host, files[layout.HOST], layout.HOST),
-        suite=parse(Suite, files[layout.SUITE], layout.SUITE),
-        builds=list(parse_lines(Build, files[layout.BUILDS], layout.BUILDS)),
-        field_builds=list(parse_lines(FieldBuild, files[layout.FIELD_BUILDS], layout.FIELD_BUILDS)),
+        host=parser.document(Host, layout.HOST),
+        suite=parser.document(Suite, layout.SUITE),
+        builds=list(parser.lines(Build, layout.BUILDS)),
+        field_builds=list(parser.lines(FieldBuild, layout.FIELD_BUILDS)),
     )
     check_records(run)
     return Contents(files, run)
@@ -137,10 +139,10 @@ def _files_at(path: Path) -> dict[str, bytes]:
         raise TarballError(f"cannot be read: {error.strerror}") from None
 
 
-def _checked_manifest(files: dict[str, bytes]) -> Manifest:
+def _checked_manifest(files: dict[str, bytes], parser: Parser) -> Manifest:
     data = files[layout.MANIFEST]
     # The version comes first: a later format may keep its hashes in another way.
-    version = parse(_Version, data, layout.MANIFEST).format
+    version = parser.document(_Version, layout.MANIFEST).format
     if version > FORMAT_VERSION:
         raise TarballError(
             f"newer format: version {version}, and this dhbench reads up to {FORMAT_VERSION};"
@@ -152,7 +154,7 @@ def _checked_manifest(files: dict[str, bytes]) -> Manifest:
         raise TarballError(f"member {layout.MANIFEST_HASH} is missing")
     if files[layout.MANIFEST_HASH] != layout.manifest_hash_line(sha256(data)):
         raise TarballError(f"damaged: {layout.MANIFEST} does not match its SHA-256 hash")
-    manifest = parse(Manifest, data, layout.MANIFEST)
+    manifest = parser.document(Manifest, layout.MANIFEST)
     for name in (*layout.HASHED, *manifest.members):
         if name not in files:
             raise TarballError(f"member {quoted(name)} is missing")

@@ -35,7 +35,7 @@ def holds(path: Path, files: Mapping[str, bytes]) -> bool:
     try:
         with path.open("rb") as file:
             return members_of(file) == files
-    except TarballError:
+    except (TarballError, OSError):
         return False
 
 
