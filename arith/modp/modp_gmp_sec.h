@@ -1,0 +1,35 @@
+/* modp_power by mpn_sec_powm. The mpz layer is avoided: it trims leading zeros, which leaks. */
+#ifndef MODP_GMP_SEC_H
+#define MODP_GMP_SEC_H
+
+#include <gmp.h>
+#include <stdlib.h>
+
+#include "bytes.h"
+#include "crypto_dh.h"
+
+_Static_assert(GMP_NUMB_BITS == 64, "GMP's limbs must be 64-bit words");
+
+enum {
+    MODP_LIMBS = MODP_BYTES / 8,
+    MODP_EXPONENT_BITS = 8 * CRYPTO_SECRETKEYBYTES,
+    MODP_EXPONENT_LIMBS = (MODP_EXPONENT_BITS + 63) / 64,
+};
+
+static int modp_power(unsigned char *out, const unsigned char *base,
+                      const unsigned char *exponent) {
+    mp_limb_t prime[MODP_LIMBS], value[MODP_LIMBS], power[MODP_EXPONENT_LIMBS], result[MODP_LIMBS];
+    mp_limb_t *scratch =
+        malloc(sizeof *scratch * mpn_sec_powm_itch(MODP_LIMBS, MODP_EXPONENT_BITS, MODP_LIMBS));
+    if (!scratch)
+        return -1;
+    words_from_be(prime, MODP_LIMBS, modp_prime, MODP_BYTES);
+    words_from_be(value, MODP_LIMBS, base, MODP_BYTES);
+    words_from_be(power, MODP_EXPONENT_LIMBS, exponent, CRYPTO_SECRETKEYBYTES);
+    mpn_sec_powm(result, value, MODP_LIMBS, power, MODP_EXPONENT_BITS, prime, MODP_LIMBS, scratch);
+    words_to_be(out, MODP_BYTES, result);
+    free(scratch);
+    return 0;
+}
+
+#endif

@@ -1,0 +1,2 @@
+#include "ec2n155_params.h"
+#include "binary_ref.h"

@@ -1,0 +1,3 @@
+#include "ffdhe3072_prime.h"
+#include "modp_gmp.h"
+#include "modp_dh.h"

@@ -1,0 +1,3 @@
+#include "ffdhe3072_prime.h"
+#include "modp_openssl.h"
+#include "modp_dh.h"

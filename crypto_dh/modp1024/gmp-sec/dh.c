@@ -1,0 +1,3 @@
+#include "modp1024_prime.h"
+#include "modp_gmp_sec.h"
+#include "modp_dh.h"

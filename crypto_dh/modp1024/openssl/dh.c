@@ -1,0 +1,3 @@
+#include "modp1024_prime.h"
+#include "modp_openssl.h"
+#include "modp_dh.h"

@@ -1,0 +1,4 @@
+#include "gf283_portable.h"
+#include "sect283k1_comb_tables.h"
+#include "binary_comb.h"
+#include "binary_ladder.h"
