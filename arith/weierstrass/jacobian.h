@@ -45,7 +45,8 @@ static void point_add_affine(jacobian_point *r, const jacobian_point *p, const a
  * W = aZ^4 is carried along, as in Cohen, Miyaji and Ono's modified coordinates. That costs what
  * the shortcut for a = -3 costs, but its longest chain is three multiplications, not five.
  * The result is scaled by 1/2, which turns the usual factors 2, 4 and 8 into one halving. */
-static __attribute__((noinline)) void point_double_run(jacobian_point *p, const fe *a, int count) {
+static __attribute__((noinline, flatten)) void point_double_run(jacobian_point *p, const fe *a,
+                                                                int count) {
     fe w, xx, yy, yyyy, slope, s, t;
     fe_square(&w, &p->z);
     fe_square(&xx, &p->x);
@@ -75,8 +76,8 @@ static __attribute__((noinline)) void point_double_run(jacobian_point *p, const 
 }
 
 /* r = p + q, at 8M + 3S. Wrong if p is infinite or p = +-q. r must not be p. */
-static __attribute__((noinline)) void point_add_affine(jacobian_point *r, const jacobian_point *p,
-                                                       const affine_point *q) {
+static __attribute__((noinline, flatten)) void
+point_add_affine(jacobian_point *r, const jacobian_point *p, const affine_point *q) {
     fe zz, run, rise, run2, run3, v, t;
     fe_square(&zz, &p->z);
     fe_mul(&rise, &q->y, &p->z);

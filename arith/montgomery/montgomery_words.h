@@ -1,0 +1,12 @@
+/* Chooses the carry chains. The assembly relies on the optimiser to find it registers. */
+#ifndef MONTGOMERY_WORDS_H
+#define MONTGOMERY_WORDS_H
+
+#if defined(__BMI2__) && defined(__ADX__) && defined(__OPTIMIZE__) && CURVE_WORDS <= 8
+#define MONTGOMERY_ADX
+#include "montgomery_words_adx.h"
+#else
+#include "montgomery_words_portable.h"
+#endif
+
+#endif

@@ -1,0 +1,128 @@
+/* Integers modulo p = 2^521 - 1 as nine signed limbs in radix 2^58, so that 2^(9 * 58) = 2.
+ * This file has everything but the products.
+ *
+ * An element has weight w if no limb exceeds w (2^58 + 2^12) in size. Sums and differences add
+ * weights and never carry. Every function takes weights up to 5, and outputs may alias inputs.
+ */
+#ifndef P521_LIMBS_H
+#define P521_LIMBS_H
+
+#include "ct.h"
+#include "curve_nistp521.h"
+#include "divsteps.h"
+#include "p521_wide.h"
+#include "verify.h"
+
+#define LIMBS 9
+#define LIMB_BITS 58
+#define LIMB_MASK (((int64_t)1 << LIMB_BITS) - 1)
+
+typedef struct {
+    int64_t limb[LIMBS];
+} fe;
+
+static inline void fe_verify(const fe *a, int64_t weight) {
+    const int64_t bound = weight * (((int64_t)1 << LIMB_BITS) + 4096);
+    for (int i = 0; i < LIMBS; i++)
+        VERIFY_CHECK(-bound <= a->limb[i] && a->limb[i] <= bound);
+    (void)a, (void)bound;
+}
+
+/* Keeps a limb out of vectors: loading one from freshly stored words would stall. */
+WIDE_INLINE int64_t scalar_limb(int64_t x) {
+    return (int64_t)ct_barrier((uint64_t)x);
+}
+
+/* Takes the columns of a product in rising order. Each is below 2^125 in size. */
+WIDE_INLINE void carry_column(fe *r, int i, wide *carry, wide column) {
+    if (i > 0)
+        column = wide_add(column, *carry);
+    r->limb[i] = (int64_t)column.low & LIMB_MASK;
+    *carry = wide_shift(column, LIMB_BITS);
+}
+
+/* Folds twice the last carry, which is below 2^68, into the low limbs. Leaves weight 1. */
+WIDE_INLINE void carry_finish(fe *r, const fe *columns, wide carry) {
+    wide low = wide_add(wide_add(carry, carry), (wide){(uint64_t)columns->limb[0], 0});
+    r->limb[0] = (int64_t)low.low & LIMB_MASK;
+    r->limb[1] = columns->limb[1] + (int64_t)wide_shift(low, LIMB_BITS).low;
+#pragma GCC unroll 9
+    for (int i = 2; i < LIMBS; i++)
+        *(volatile int64_t *)&r->limb[i] = columns->limb[i];
+    fe_verify(r, 1);
+}
+
+static inline void fe_add(fe *r, const fe *a, const fe *b) {
+#pragma GCC unroll 9
+    for (int i = 0; i < LIMBS; i++)
+        r->limb[i] = scalar_limb(a->limb[i]) + b->limb[i];
+    fe_verify(r, 5);
+}
+
+static inline void fe_sub(fe *r, const fe *a, const fe *b) {
+#pragma GCC unroll 9
+    for (int i = 0; i < LIMBS; i++)
+        r->limb[i] = scalar_limb(a->limb[i]) - b->limb[i];
+    fe_verify(r, 5);
+}
+
+/* A rotation, since 1/2 = 2^520. Weight w becomes (w + 1)/2. */
+static inline void fe_half(fe *r, const fe *a) {
+    int64_t lowest = a->limb[0] & 1;
+#pragma GCC unroll 9
+    for (int i = 0; i < LIMBS - 1; i++)
+        r->limb[i] = (scalar_limb(a->limb[i]) >> 1) + ((a->limb[i + 1] & 1) << (LIMB_BITS - 1));
+    r->limb[LIMBS - 1] = (a->limb[LIMBS - 1] >> 1) + (lowest << (LIMB_BITS - 2));
+}
+
+/* Needs an integer below 2^521. Leaves weight 1. */
+static inline void fe_from_words(fe *r, const uint64_t words[CURVE_WORDS]) {
+    for (int i = 0; i < LIMBS; i++) {
+        int word = LIMB_BITS * i / 64, shift = LIMB_BITS * i % 64;
+        uint64_t bits = words[word] >> shift | words[word + 1] << 1 << (63 - shift);
+        r->limb[i] = (int64_t)bits & LIMB_MASK;
+    }
+}
+
+static __attribute__((noinline, unused)) void fe_to_words(uint64_t words[CURVE_WORDS],
+                                                          const fe *a) {
+    fe_verify(a, 5);
+    /* The first pass carries out at most 11 in size, the second at most 1, and the third nothing.
+     */
+    fe t = *a;
+    int64_t carry = 0;
+    for (int pass = 0; pass < 3; pass++) {
+        for (int i = 0; i < LIMBS; i++) {
+            int bits = i < LIMBS - 1 ? LIMB_BITS : LIMB_BITS - 1;
+            carry += t.limb[i];
+            t.limb[i] = carry & (((int64_t)1 << bits) - 1);
+            carry >>= bits;
+        }
+    }
+    VERIFY_CHECK(carry == 0);
+
+    int64_t common_bits = 2 * t.limb[LIMBS - 1] + 1;
+    for (int i = 0; i < LIMBS - 1; i++)
+        common_bits &= t.limb[i];
+    uint64_t is_p = ct_mask_equal((uint64_t)common_bits, LIMB_MASK);
+
+    for (int i = 0; i < CURVE_WORDS; i++)
+        words[i] = 0;
+    for (int i = 0; i < LIMBS; i++) {
+        int word = LIMB_BITS * i / 64, shift = LIMB_BITS * i % 64;
+        uint64_t limb = (uint64_t)t.limb[i] & ~is_p;
+        words[word] |= limb << shift;
+        words[word + 1] |= limb >> 1 >> (63 - shift);
+    }
+}
+
+/* The inverse of 0 is 0. Leaves weight 1. */
+static inline void fe_invert(fe *r, const fe *a) {
+    static const uint64_t p[CURVE_WORDS] = CURVE_P;
+    uint64_t words[CURVE_WORDS];
+    fe_to_words(words, a);
+    divsteps_invert(words, words, p, CURVE_P_BITS);
+    fe_from_words(r, words);
+}
+
+#endif

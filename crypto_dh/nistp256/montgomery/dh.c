@@ -1,0 +1,4 @@
+#define DH_LITTLE_ENDIAN
+#include "p256_field.h"
+#include "base_nistp256.h"
+#include "weierstrass_dh.h"
