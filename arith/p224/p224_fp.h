@@ -1,9 +1,15 @@
-/* The floating-point system, as p224_api.h needs it. Define P224_FP_AVX2 for four lanes. */
+/* The floating-point system, as p224_fp_api.h needs it. Define P224_FP_AVX2 for four lanes. */
 #ifndef P224_FP_H
 #define P224_FP_H
 
-#include "p224_curve.h"
 #include "p224_fp_multiply.h"
+
+/* r = a^(2^count), for count >= 1. */
+static void fe_square_run(fe *r, const fe *a, int count) {
+    for (; count > 0; count--, a = r)
+        fe_square(r, a);
+}
+
 #include "p224_power.h"
 
 /* Tables hold plain integers. */
@@ -15,15 +21,8 @@ static void fe_invert(fe *r, const fe *a) {
     COUNT_ENTER("invert");
     fe ones127, ones96;
     fe_power_of_ones(&ones127, &ones96, a);
-    fe_square_times_mul(r, &ones127, 97, &ones96);
+    fe_square_run_mul(r, &ones127, 97, &ones96);
     COUNT_LEAVE();
-}
-
-/* As in the original, the base point is treated like any other. */
-static void multiply_base(fe *x, fe *y, fe *z, const unsigned char sk[28]) {
-    fe_from_words(x, p224_base_x);
-    fe_from_words(y, p224_base_y);
-    multiply(x, y, z, sk);
 }
 
 #endif

@@ -74,15 +74,18 @@ typedef struct {
 INLINE void wide_add_product(wide *w, int k, limb a, limb b) {
     w->c[k] = w->begun >> k & 1 ? limb_mul_add(a, b, w->c[k]) : limb_mul(a, b);
     w->begun |= 1u << k;
+    PIN_LIMB(w->c[k]);
 }
 
 /* Adds a t^i b. */
 INLINE void wide_add_row(wide *w, int i, limb a, const fe *b) {
+    REREAD(b);
     UNROLL for (int j = 11; j >= 0; j--) wide_add_product(w, i + j, a, b->v[j]);
 }
 
 /* Adds row i of a multiple of b^2, given that multiple of limb i. Cross terms are taken once. */
 INLINE void wide_add_square_row(wide *w, int i, limb a, const fe *b) {
+    REREAD(b);
     limb twice = i < 11 ? limb_add(a, a) : a;
     UNROLL for (int j = 11; j >= 0; j--) {
         if (j >= i)

@@ -23,6 +23,16 @@ typedef double limb;
 #define LANE(x, i) (x)
 #endif
 
+/* x86-64 has 16 registers, too few for a product's sums and a factor as well. These emit nothing,
+ * but keep the sums in the order written and leave the factor in memory, so that nothing spills. */
+#ifdef __x86_64__
+#define PIN_LIMB(x) __asm__ volatile("" : "+x"(x))
+#define REREAD(pointer) __asm__ volatile("" : "+r"(pointer))
+#else
+#define PIN_LIMB(x) ((void)0)
+#define REREAD(pointer) ((void)0)
+#endif
+
 INLINE limb limb_add(limb a, limb b) {
     COUNT("fp_add", LANES);
     return a + b;

@@ -1,29 +1,27 @@
-/* Powers of field elements. Needs fe, fe_mul and fe_square. */
+/* Powers of field elements. Needs fe, fe_mul and fe_square_run. */
 #ifndef P224_POWER_H
 #define P224_POWER_H
 
 /* r = a^(2^squarings) b */
-static void fe_square_times_mul(fe *r, const fe *a, int squarings, const fe *b) {
+static void fe_square_run_mul(fe *r, const fe *a, int squarings, const fe *b) {
     fe t;
-    fe_square(&t, a);
-    for (int i = 1; i < squarings; i++)
-        fe_square(&t, &t);
+    fe_square_run(&t, a, squarings);
     fe_mul(r, &t, b);
 }
 
 /* a^(2^127 - 1), and on the way a^(2^96 - 1): 126 squarings and 10 multiplications. */
 static void fe_power_of_ones(fe *ones127, fe *ones96, const fe *a) {
     fe t, ones6, ones24;
-    fe_square_times_mul(&t, a, 1, a);
-    fe_square_times_mul(&t, &t, 1, a);
-    fe_square_times_mul(&ones6, &t, 3, &t);
-    fe_square_times_mul(&t, &ones6, 6, &ones6);
-    fe_square_times_mul(&ones24, &t, 12, &t);
-    fe_square_times_mul(&t, &ones24, 24, &ones24);
-    fe_square_times_mul(ones96, &t, 48, &t);
-    fe_square_times_mul(&t, ones96, 24, &ones24);
-    fe_square_times_mul(&t, &t, 6, &ones6);
-    fe_square_times_mul(ones127, &t, 1, a);
+    fe_square_run_mul(&t, a, 1, a);
+    fe_square_run_mul(&t, &t, 1, a);
+    fe_square_run_mul(&ones6, &t, 3, &t);
+    fe_square_run_mul(&t, &ones6, 6, &ones6);
+    fe_square_run_mul(&ones24, &t, 12, &t);
+    fe_square_run_mul(&t, &ones24, 24, &ones24);
+    fe_square_run_mul(ones96, &t, 48, &t);
+    fe_square_run_mul(&t, ones96, 24, &ones24);
+    fe_square_run_mul(&t, &t, 6, &ones6);
+    fe_square_run_mul(ones127, &t, 1, a);
 }
 
 #endif

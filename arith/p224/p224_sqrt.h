@@ -1,7 +1,7 @@
 /* Square roots modulo p, where p - 1 = 2^96 (2^128 - 1), by the table method of D. J. Bernstein,
  * "Faster square roots in annoying finite fields". For public values only.
  *
- * Needs the field's fe_mul and fe_square, and a table sqrt_powers[i][d] = g^(d 64^i), with g of
+ * Needs the field's fe_mul and fe_square_run, and a table sqrt_powers[i][d] = g^(d 64^i), with g of
  * order 2^96, in the form that its fe_load reads and its fe_store writes. */
 #ifndef P224_SQRT_H
 #define P224_SQRT_H
@@ -18,14 +18,11 @@ static inline void fe_mul_by_power_var(fe *r, int place, unsigned digit) {
     fe_mul(r, r, &power);
 }
 
-/* The d for which a g^(d 64^15) = 1, given that a^64 = 1. Low words tell these roots apart. */
+/* The d for which a g^(d 64^15) = 1, given that a^64 = 1. */
 static unsigned sqrt_digit_var(const fe *a) {
     uint64_t words[4];
-    unsigned digit = 0;
     fe_store(words, a);
-    for (unsigned d = 1; d < 64; d++)
-        digit = sqrt_powers[SQRT_DIGITS - 1][d][0] == words[0] ? 64 - d : digit;
-    return digit;
+    return sqrt_digits[words[0] % sizeof sqrt_digits];
 }
 
 /* A square root of a if there is one; the caller squares it to find out.
@@ -39,11 +36,8 @@ static void fe_sqrt_var(fe *root, const fe *a) {
     fe_power_of_ones(&v, &u[0], a);
     fe_mul(root, a, &v);
     fe_mul(&u[0], root, &v);
-    for (int i = 1; i < SQRT_DIGITS; i++) {
-        fe_square(&u[i], &u[i - 1]);
-        for (int j = 1; j < 6; j++)
-            fe_square(&u[i], &u[i]);
-    }
+    for (int i = 1; i < SQRT_DIGITS; i++)
+        fe_square_run(&u[i], &u[i - 1], 6);
 
     /* Solve u[0] g^e = 1 from the lowest digit of e, cancelling each digit in the other powers. */
     for (int i = 0; i < SQRT_DIGITS; i++) {

@@ -2,4 +2,4 @@
 #include "p224_fp.h"
 #include "p224_sqrt_table.h"
 #include "p224_sqrt.h"
-#include "p224_api.h"
+#include "p224_fp_api.h"

@@ -1,2 +1,2 @@
 #include "p224_fp.h"
-#include "p224_api.h"
+#include "p224_fp_api.h"

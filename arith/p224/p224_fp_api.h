@@ -1,26 +1,23 @@
-/* crypto_dh for nistp224 (api.h has 28-byte points) and nistp224xy (56), over any field with:
- *
- *   fe_add, fe_sub, fe_mul, fe_square, fe_invert;
- *   fe_from_words and fe_to_words, which is fully reduced;
- *   fe_sqrt_var, for nistp224;
- *   multiply(x, y, z, sk), from affine (x, y) to Jacobian (x, y, z), and multiply_base likewise. */
-#ifndef P224_API_H
-#define P224_API_H
+/* crypto_dh in floating point, for nistp224 (api.h has 28-byte points) and nistp224xy (56).
+ * Include p224_fp.h first, and for nistp224 the square root too. */
+#ifndef P224_FP_API_H
+#define P224_FP_API_H
 
 #include "crypto_declassify.h"
 #include "crypto_dh.h"
-#include "p224_curve.h"
+#include "curve_nistp224.h"
 #include "p224_scalar.h"
 #include "randombytes.h"
 
 /* Returns whether the bytes were below p. */
 static int coordinate_read_var(fe *r, const unsigned char bytes[28]) {
+    static const uint64_t p[4] = CURVE_P;
     uint64_t words[4];
     words_from_le(words, 4, bytes, 28);
     fe_from_words(r, words);
     for (int i = 3; i >= 0; i--) {
-        if (words[i] != p224_p[i])
-            return words[i] < p224_p[i];
+        if (words[i] != p[i])
+            return words[i] < p[i];
     }
     return 0;
 }
@@ -28,7 +25,7 @@ static int coordinate_read_var(fe *r, const unsigned char bytes[28]) {
 /* Returns whether the key names a point on the curve. Either root will do for nistp224, since
  * Q and -Q have multiples with the same x. */
 static int point_read_var(fe *x, fe *y, const unsigned char *pk) {
-    static const uint64_t three[4] = {3};
+    static const uint64_t three[4] = {3}, b[4] = CURVE_B;
     uint64_t words[4];
     fe right, t;
     if (!coordinate_read_var(x, pk))
@@ -37,7 +34,7 @@ static int point_read_var(fe *x, fe *y, const unsigned char *pk) {
     fe_square(&right, x);
     fe_sub(&right, &right, &t);
     fe_mul(&right, &right, x);
-    fe_from_words(&t, p224_b);
+    fe_from_words(&t, b);
     fe_add(&right, &right, &t);
 #if CRYPTO_PUBLICKEYBYTES == 28
     fe_sqrt_var(y, &right);
@@ -79,12 +76,16 @@ static int refuse(unsigned char *out) {
     return -1;
 }
 
+/* As in the original, the base point is treated like any other. */
 int crypto_dh_keypair(unsigned char *pk, unsigned char *sk) {
+    static const uint64_t base_x[4] = CURVE_GX, base_y[4] = CURVE_GY;
     fe x, y, z;
     randombytes(sk, CRYPTO_SECRETKEYBYTES);
     if (gives_infinity(sk))
         return refuse(pk);
-    multiply_base(&x, &y, &z, sk);
+    fe_from_words(&x, base_x);
+    fe_from_words(&y, base_y);
+    multiply(&x, &y, &z, sk);
     point_write(pk, &x, &y, &z);
     return 0;
 }

@@ -1,0 +1,3 @@
+#include "p224_int64.h"
+#include "p224_base_table.h"
+#include "weierstrass_dh.h"

@@ -1,0 +1,1 @@
+#include "p224_ref.h"
