@@ -1,0 +1,1 @@
+"""SUPERCOP's formats: its data files and its directories."""

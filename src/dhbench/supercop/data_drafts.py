@@ -1,0 +1,84 @@
+"""What the lines of a data file have said so far about one run."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from dhbench.records import ConstantTime, Status, Unit
+
+_LOG_CHARACTERS = 1500
+
+
+class Source(NamedTuple):
+    version: str
+    host: str
+    abi: str
+
+
+class Place(NamedTuple):
+    """Where a line belongs. `security` is empty in the older grammar."""
+
+    operation: str
+    primitive: str
+    security: str
+
+
+class Key(NamedTuple):
+    place: Place
+    directory: str
+    compiler: str
+
+
+@dataclass
+class Process:
+    """One start of SUPERCOP's measuring program, from its `implementation` line on."""
+
+    directory: str
+    compiler: str | None = None
+    compiler_version: str = ""
+    cpu: str = ""
+    counter: str = ""
+    per_second: int = 0
+    noisy: set[str] = field(default_factory=set)
+    sizes: dict[str, int] = field(default_factory=dict)
+    samples: dict[str, list[int]] = field(default_factory=dict)
+    samples_per_line: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class BuildDraft:
+    # None until the build is tried. One that never is has failed to compile.
+    status: Status | None = None
+    reason: str = ""
+    exit_status: int | None = None
+    compiler_error: str = ""
+    checksums: tuple[str | None, str | None] = (None, None)
+    try_verdict: str = ""
+    try_count: int | None = None
+    constant_time: ConstantTime | None = None
+    constant_time_reason: str = ""
+    best: bool = False
+    unit: Unit | None = None
+    processes: list[Process] = field(default_factory=list)
+    log: str = ""
+
+    def add_log(self, text: str) -> None:
+        if len(self.log) < _LOG_CHARACTERS:
+            self.log += printable(text[: _LOG_CHARACTERS - len(self.log)]) + "\n"
+
+
+@dataclass
+class RunDraft:
+    source: Source
+    first_day: date
+    latest_day: date
+    cpu: str = ""
+    builds: dict[Key, BuildDraft] = field(default_factory=dict)
+    # The build of the previous line. A build's lines stand together, so a return to one is a rerun.
+    current: Key | None = None
+    processes: dict[Place, Process] = field(default_factory=dict)
+    sample_count: int = 0
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

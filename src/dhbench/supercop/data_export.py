@@ -1,0 +1,117 @@
+"""A run as the lines of a SUPERCOP data file."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC
+
+from dhbench.records import Build, Implementation, Primitive, Run, Timing
+from dhbench.stats import is_clean, kept_values
+from dhbench.supercop import data_words as words
+from dhbench.supercop.data_words import BLANK, word
+
+# The SUPERCOP release whose grammar is written.
+VERSION = "20260330"
+
+_TRY_NOTE = re.compile(words.TRY_NOTE.format("(ok|unknown)", "([0-9]+)"))
+_IMPORTED_FROM = re.compile(r"(crypto_scalarmult/\S+) in SUPERCOP")
+_EXIT_STATUS = {"unsafe": 111, "wrong": 111, "crash": 139, "timeout": 142}
+
+
+def data_lines(run: Run) -> Iterator[str]:
+    """The run must have its samples."""
+    host = re.sub(r"[^a-z0-9]", "", run.host.machine.lower()) or "unknown"
+    abis = {architecture: abi for abi, architecture in words.ARCHITECTURES.items()}
+    abi = word(abis.get(run.host.architecture, run.host.architecture or "unknown"))
+    day = run.manifest.started.astimezone(UTC).strftime("%Y%m%d")
+    primitives = {each.name: each for each in run.suite.primitives}
+    implementations = {(each.primitive, each.name): each for each in run.suite.implementations}
+    for build in run.builds:
+        implementation = implementations[build.primitive, build.implementation]
+        directory = _directory(implementation)
+        operation = directory.partition("/")[0]
+        claims = implementation.claims_constant_time
+        security = words.CONSTANT_TIME if claims else words.VARIABLE_TIME
+        heading = f"{VERSION} {host} {abi} {day} {operation} {word(build.primitive)}/{security}"
+        primitive = primitives[build.primitive]
+        for line in (
+            *_verdict(build, primitive, directory, round(run.host.units_per_second or 0)),
+            *_measurements(run, build, primitive, directory),
+        ):
+            yield f"{heading} {' '.join(line.split())}\n"
+
+
+def _directory(implementation: Implementation) -> str:
+    original = _IMPORTED_FROM.match(implementation.description)
+    if implementation.origin == "imported" and original:
+        name = implementation.name.removeprefix(words.SCALARMULT_PREFIX)
+        return word(f"crypto_scalarmult/{implementation.primitive}/{name}")
+    return word(f"crypto_dh/{implementation.primitive}/{implementation.name}")
+
+
+def _verdict(build: Build, primitive: Primitive, directory: str, per_second: int) -> Iterator[str]:
+    subject = f"{directory} {word(build.compiler)}"
+    if build.status == "ok":
+        checksums = f"{word(build.checksum_small or '')}/{word(build.checksum_big or '')}"
+        yield f"try {checksums} {_try_outcome(build, primitive)} {BLANK} {per_second} {subject}"
+    else:
+        if build.status == "compile-error":
+            yield f"fromcompiler {subject} {BLANK} {build.reason}"
+        elif build.status in _EXIT_STATUS:
+            yield f"tryfails {subject} error {_EXIT_STATUS[build.status]}"
+            yield f"tryfails {subject} {build.reason}"
+        yield f"{words.OWN_STATUS} {subject} {build.status} {build.reason}"
+    if build.constant_time == "pass":
+        yield f"timecop_pass {subject} 1 0"
+    elif build.constant_time == "leak":
+        yield f"timecop_fail {subject} error 99"
+        yield f"timecop_fail {subject} {build.constant_time_reason}"
+    if build.best:
+        yield f"{words.OWN_BEST} {subject}"
+
+
+def _try_outcome(build: Build, primitive: Primitive) -> str:
+    """The verdict on the checksums, then the time of two key pairs and two shared secrets."""
+    if note := _TRY_NOTE.search(build.log):
+        return f"{note[1]} {note[2]}"
+    known = (primitive.checksum_small, primitive.checksum_big)
+    matches = all(known) and known == (build.checksum_small, build.checksum_big)
+    verdict = "ok" if matches else "unknown"
+    if build.keypair and build.shared:
+        return f"{verdict} {round(2 * (build.keypair.estimate + build.shared.estimate))}"
+    return f"{verdict} {BLANK}"
+
+
+def _measurements(run: Run, build: Build, primitive: Primitive, directory: str) -> Iterator[str]:
+    """One block for each process, as SUPERCOP writes when it measures more than once."""
+    operation = directory.partition("/")[0]
+    timings = {
+        kind: (name, timing, _groups(run, timing))
+        for kind, name in words.MEASUREMENTS[operation].items()
+        if (timing := getattr(build, name))
+    }
+    unit = build.unit or run.host.unit
+    sizes = {kind: getattr(primitive, field) for kind, field in words.SIZES.items()}
+    if operation == "crypto_scalarmult":
+        sizes = {"outputbytes": primitive.shared_bytes, "scalarbytes": primitive.secret_bytes}
+    counter = words.counter_word(run.host, unit, imported=run.manifest.imported)
+    for index in range(max((len(groups) for _, _, groups in timings.values()), default=0)):
+        yield f"implementation {directory} {BLANK}"
+        yield from (f"{kind} {size}" for kind, size in sorted(sizes.items()) if size is not None)
+        yield f"cpuid {word(run.host.cpu)}"
+        yield f"cpucycles_persecond {round(run.host.units_per_second or 0)}"
+        yield f"cpucycles_implementation {counter}"
+        yield f"compiler {word(build.compiler)} {word(build.compiler_version)}"
+        for kind, (name, timing, groups) in timings.items():
+            if index < len(groups):
+                if timing.noisy:
+                    yield f"{words.OWN_NOISY} {name}"
+                yield f"{kind} {BLANK} {words.samples_text(groups[index])}"
+
+
+def _groups(run: Run, timing: Timing) -> list[list[int]]:
+    """The samples behind the published figure, for one operation each."""
+    series = run.samples[timing.series]
+    rounds = [each for each in series.rounds if each.role == "quote" and each.values]
+    clean = [kept_values(each) for each in rounds if series.gated and is_clean(each)]
+    groups = clean or [each.values for each in rounds]
+    return [[round(value / series.repeats) for value in group] for group in groups]

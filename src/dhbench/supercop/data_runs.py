@@ -1,0 +1,181 @@
+"""A draft of a run, made into the records of a tarball."""
+
+import functools
+import hashlib
+import signal
+import tomllib
+from collections import defaultdict
+from datetime import UTC, datetime, time
+from typing import Any
+
+from dhbench import __version__, paths
+from dhbench.records import (
+    KEPT,
+    Build,
+    Host,
+    Implementation,
+    Manifest,
+    Primitive,
+    Round,
+    Run,
+    Series,
+    Timing,
+)
+from dhbench.stats import summarise
+from dhbench.supercop import data_words as words
+from dhbench.supercop.data_drafts import BuildDraft, Key, Process, RunDraft
+from dhbench.supercop.data_lines import Tally
+
+
+def run_of(draft: RunDraft, tally: Tally) -> Run:
+    started = datetime.combine(draft.first_day, time(), UTC)
+    run = Run(
+        manifest=Manifest(dhbench=__version__, started=started, imported=True), host=_host(draft)
+    )
+    groups = _implementations(draft, tally)
+    for primitive in dict.fromkeys(primitive for primitive, _ in groups):
+        run.suite.primitives.append(_primitive(primitive, draft))
+    for (primitive, name), drafts in groups.items():
+        first = next(iter(drafts))
+        run.suite.implementations.append(
+            Implementation(
+                primitive=primitive,
+                name=name,
+                origin="imported",
+                description=f"{first.directory} in SUPERCOP {draft.source.version}",
+                claims_constant_time=first.place.security == words.CONSTANT_TIME,
+            )
+        )
+        builds = [(_build(run, name, key, each), each) for key, each in drafts.items()]
+        min(builds, key=lambda pair: _rank(*pair))[0].best = True
+        run.builds += [build for build, _ in builds]
+    return run
+
+
+def _host(draft: RunDraft) -> Host:
+    source = draft.source
+    processes = (process for build in draft.builds.values() for process in build.processes)
+    first = next(processes, Process(""))
+    identity = hashlib.sha256(f"{source.host} {source.abi} {draft.cpu}".encode()).hexdigest()
+    unit = words.unit_of(first.counter)
+    # For a counter of core cycles, SUPERCOP's rate is the processor's nominal one.
+    rate_is_true = unit != "cycles" or first.counter.startswith(words.OWN_COUNTER)
+    return Host(
+        machine=f"{source.host}-{identity[:6]}",
+        architecture=words.ARCHITECTURES.get(source.abi, source.abi),
+        cpu=draft.cpu,
+        counter=first.counter,
+        unit=unit,
+        units_per_second=first.per_second if rate_is_true and first.per_second > 0 else None,
+    )
+
+
+def _implementations(draft: RunDraft, tally: Tally) -> dict[tuple[str, str], dict[Key, BuildDraft]]:
+    """Builds by primitive and by the name that their implementation gets."""
+    directories: dict[tuple[str, str], dict[Key, BuildDraft]] = defaultdict(dict)
+    for key, build in draft.builds.items():
+        directories[key.directory, key.place.security][key] = build
+    groups: dict[tuple[str, str], dict[Key, BuildDraft]] = {}
+    for (directory, security), builds in directories.items():
+        operation, primitive, name = directory.split("/", 2)
+        if operation == "crypto_scalarmult":
+            name = words.SCALARMULT_PREFIX + name
+        if security != words.CONSTANT_TIME and (directory, words.CONSTANT_TIME) in directories:
+            # SUPERCOP builds constant-time code a second time, over variable-time subroutines.
+            if _adds_nothing(builds, directories[directory, words.CONSTANT_TIME]):
+                tally.repeated_builds += len(builds)
+                continue
+            name += f"-{words.VARIABLE_TIME}"
+        while (primitive, name) in groups:
+            name += "-"
+        groups[primitive, name] = builds
+    return groups
+
+
+def _adds_nothing(twins: dict[Key, BuildDraft], originals: dict[Key, BuildDraft]) -> bool:
+    outcomes = {(key.compiler, build.status) for key, build in originals.items()}
+    return all(
+        not build.processes and (key.compiler, build.status) in outcomes
+        for key, build in twins.items()
+    )
+
+
+def _primitive(name: str, draft: RunDraft) -> Primitive:
+    sizes: dict[str, int] = {}
+    for key, build in draft.builds.items():
+        if key.place.primitive == name and build.processes:
+            given = build.processes[0].sizes
+            if "scalarbytes" in given and "outputbytes" in given:
+                given |= {"secretkeybytes": given["scalarbytes"]}
+                given |= {"publickeybytes": given["outputbytes"]}
+            sizes |= {field: given[kind] for kind, field in words.SIZES.items() if kind in given}
+    return Primitive.model_validate({"title": name, **_bundled(name), **sizes, "name": name})
+
+
+@functools.lru_cache(maxsize=256)
+def _bundled(name: str) -> dict[str, Any]:
+    """A data file does not say what a primitive is, or that it is too weak for use."""
+    path = paths.DATA / "crypto_dh" / name / "primitive.toml"
+    return tomllib.loads(path.read_text()) if path.is_file() else {}
+
+
+def _build(run: Run, name: str, key: Key, draft: BuildDraft) -> Build:
+    build = Build(
+        primitive=key.place.primitive,
+        implementation=name,
+        compiler=key.compiler,
+        compiler_version=draft.processes[0].compiler_version if draft.processes else "",
+        status=draft.status or "compile-error",
+        reason=_reason(draft),
+        checksum_small=draft.checksums[0],
+        checksum_big=draft.checksums[1],
+        unit=draft.unit,
+        log=draft.log,
+    )
+    if draft.constant_time:
+        build.constant_time = draft.constant_time
+        build.constant_time_reason = draft.constant_time_reason
+    elif key.place.security == words.CONSTANT_TIME:
+        build.constant_time = "not-checked"
+        build.constant_time_reason = "the data file has no TIMECOP verdict"
+    if build.status == "ok":
+        if draft.try_count is not None:
+            build.log += words.TRY_NOTE.format(draft.try_verdict, draft.try_count) + "\n"
+        build.keypair = _timing(run, draft, "keypair")
+        build.shared = _timing(run, draft, "shared")
+    return build
+
+
+def _reason(draft: BuildDraft) -> str:
+    if draft.status is None:
+        return draft.compiler_error or "compiled with messages, and never tried"
+    if draft.reason or draft.status == "ok":
+        return draft.reason
+    if draft.exit_status is None:
+        return "the data file gives no cause"
+    if draft.status == "timeout":
+        return "stopped at SUPERCOP's time limit"
+    if draft.exit_status - 128 in signal.valid_signals():
+        return f"ended by signal {draft.exit_status - 128}"
+    return f"exit status {draft.exit_status}"
+
+
+def _timing(run: Run, draft: BuildDraft, operation: str) -> Timing | None:
+    """All lines from one process make one round, since they are not independent."""
+    noisy = any(operation in process.noisy for process in draft.processes)
+    rounds = [
+        Round(values=values, gates=("c" if noisy else KEPT) * len(values))
+        for process in draft.processes
+        if (values := process.samples.get(operation))
+    ]
+    if not rounds or draft.unit is None:
+        return None
+    name = f"{len(run.samples)} {operation}"
+    run.samples[name] = Series(unit=draft.unit, gated=noisy, rounds=rounds)
+    return summarise(name, run.samples[name])
+
+
+def _rank(build: Build, draft: BuildDraft) -> tuple[bool, bool, bool, bool, float]:
+    timed = [timing.estimate for timing in (build.keypair, build.shared) if timing]
+    cost = sum(timed) or draft.try_count or 0
+    return not draft.best, build.status != "ok", build.shared is None, len(timed) < 2, cost

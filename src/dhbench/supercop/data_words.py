@@ -1,0 +1,93 @@
+"""The words of a SUPERCOP data file, and what each stands for here."""
+
+import re
+from collections.abc import Sequence
+from typing import get_args
+
+from dhbench.records import Host, Status, Unit
+from dhbench.stats import centre
+
+CONSTANT_TIME = "constbranchindex"
+VARIABLE_TIME = "timingleaks"
+BLANK = "-"
+
+SCALARMULT_PREFIX = "scalarmult-"
+MEASUREMENTS = {
+    "crypto_dh": {"keypair_cycles": "keypair", "cycles": "shared"},
+    "crypto_scalarmult": {"base_cycles": "keypair", "cycles": "shared"},
+}
+SIZES = {
+    "secretkeybytes": "secret_bytes",
+    "publickeybytes": "public_bytes",
+    "outputbytes": "shared_bytes",
+}
+ARCHITECTURES = {"amd64": "x86_64", "x86": "i686"}
+
+# Kinds of line that an export adds, for what SUPERCOP has no word for.
+OWN_STATUS = "dhbench_status"
+OWN_BEST = "dhbench_best"
+OWN_NOISY = "dhbench_noisy"
+OWN_COUNTER = "dhbench-"
+
+# A `try` figure is no operation's time, so an imported build keeps it in its log alone.
+TRY_NOTE = "SUPERCOP's try said {}, and counted {} for two key pairs plus two shared secrets."
+
+_CORE_COUNTER = re.compile(r"pmc|perf|rdcycle|cortex|1176|^armv8$")
+_DIFFERENCE = re.compile(r"[+-][0-9]+")
+_DIFFERENCES = re.compile(r"(?:[+-][0-9]{1,18})+")
+_NUMBER = re.compile(r"-?[0-9]{1,18}")
+
+
+def unit_of(counter: str) -> Unit:
+    """SUPERCOP says "cycles" of every counter, though most tick at a fixed rate."""
+    units: tuple[Unit, ...] = get_args(Unit)
+    for unit in units:
+        if counter == OWN_COUNTER + unit:
+            return unit
+    return "cycles" if _CORE_COUNTER.search(counter) else "ticks"
+
+
+def counter_word(host: Host, unit: Unit, *, imported: bool) -> str:
+    if imported and host.counter and unit_of(host.counter) == unit:
+        return word(host.counter)
+    return OWN_COUNTER + unit
+
+
+def word(text: str) -> str:
+    return re.sub(r"\s", "_", text) or BLANK
+
+
+def compiler_of(compiler_word: str) -> str:
+    """An underscore is taken for a space only before an option, so x86_64 stays whole."""
+    return re.sub(r"_+(?=[-/]|$)", " ", compiler_word).strip()
+
+
+def number_of(text: str) -> int:
+    if not _NUMBER.fullmatch(text):
+        raise ValueError(text)
+    return int(text)
+
+
+def samples_of(words: Sequence[str]) -> list[int]:
+    """A median alone, a median and its samples, or a centre and one word of differences."""
+    middle, rest = number_of(words[0]), words[1:]
+    if len(rest) == 1 and _DIFFERENCES.fullmatch(rest[0]):
+        return [middle + int(difference) for difference in _DIFFERENCE.findall(rest[0])]
+    return [number_of(each) for each in rest] or [middle]
+
+
+def samples_text(samples: Sequence[int]) -> str:
+    middle = round(centre(samples))
+    if len(samples) == 1:
+        return str(middle)
+    return f"{middle} " + "".join(f"{sample - middle:+d}" for sample in samples)
+
+
+def failure_of(exit_status: int | None, message: str) -> Status:
+    """From the exit status of SUPERCOP's test program, and what that printed."""
+    if re.search(r"overlap|nondeterministic|overwrites|writes (before|after)", message):
+        return "unsafe"
+    if exit_status == 111:
+        return "wrong"
+    # Its watchdog ends with SIGALRM.
+    return "timeout" if exit_status == 128 + 14 else "crash"
