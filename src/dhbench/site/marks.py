@@ -1,0 +1,52 @@
+"""The labels that qualify a figure. Each is a word, so none depends on colour."""
+
+from typing import NamedTuple
+
+from dhbench.formats.standings import Entry
+
+
+class Mark(NamedTuple):
+    tone: str
+    meaning: str
+
+
+MARKS = {
+    "unsafe": Mark(
+        "bad", "A historical primitive too weak to use, or a build that misuses memory or the API."
+    ),
+    "weak": Mark("warn", "Offers less than 112 bits of security."),
+    "variable-time": Mark("bad", "A branch or an address was found to depend on a secret."),
+    "may be variable-time": Mark("warn", "Makes no claim to be constant-time, so was not checked."),
+    "unchecked": Mark("warn", "Claims to be constant-time, but the run could not check it."),
+    "other builds leak": Mark("warn", "The same source leaks under another compiler line."),
+    "other builds fail": Mark("warn", "The same source fails under another compiler line."),
+    "accepts invalid keys": Mark("warn", "Does not refuse public keys that are invalid."),
+    "noisy": Mark("warn", "Too few clean samples: the interval is wide, the figure may be high."),
+    "imported": Mark("info", "Measured by SUPERCOP, without this project's probes and checks."),
+    "incomplete": Mark("warn", "From a run that was stopped before its end."),
+    "emulated": Mark("info", "Checked under an emulator, and so not timed."),
+    "earlier run": Mark("info", "The latest run of this primitive left this build out."),
+    "tie": Mark("info", "The measurements cannot tell the two apart."),
+    "source changed": Mark("info", "The source differs from that of the run before."),
+    "compiler changed": Mark("info", "A new compiler version or compiler line."),
+    "other flags won": Mark("plain", "Another of the same compiler lines was the fastest."),
+    "published": Mark("published", "Quoted from the source text."),
+    "measured": Mark("measured", "Timed by the run named at the top of the page."),
+    "counted": Mark("measured", "Counted while the code ran, in a build that is never timed."),
+    "modelled": Mark("modelled", "Computed from a model, and not measured."),
+}
+_BY_VERDICT = {
+    "leak": "variable-time",
+    "not-claimed": "may be variable-time",
+    "not-checked": "unchecked",
+}
+
+
+def run_marks(entry: Entry) -> list[str]:
+    """All but those about constant time, for tables that give the verdict a column."""
+    return [mark for mark in entry.marks if mark != "leaks"]
+
+
+def verdict_marks(entry: Entry) -> list[str]:
+    mark = _BY_VERDICT.get(entry.build.constant_time)
+    return [mark] if mark and (entry.build.status == "ok" or mark == "variable-time") else []

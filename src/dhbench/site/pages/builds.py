@@ -1,0 +1,48 @@
+"""The page of one build."""
+
+import shlex
+from collections.abc import Iterable, Mapping
+
+from dhbench import paths
+from dhbench.formats.standings import Entry
+from dhbench.records import Series
+from dhbench.site import cells, links
+from dhbench.site.charts.samples import sample_plot
+from dhbench.site.machine import Machine
+from dhbench.site.page import Page, Write
+
+
+def write_pages(
+    write: Write, machine: Machine, entries: Iterable[Entry], samples: Mapping[str, Series]
+) -> None:
+    for entry in entries:
+        build = entry.build
+        timings = (("Shared secret", build.shared), ("Key pair", build.keypair))
+        Page(write, links.build(entry)).write(
+            "build.html",
+            machine=machine,
+            entry=entry,
+            build=build,
+            marks=cells.implementation(machine, entry).marks,
+            stands=entry is machine.contender(entry).best,
+            operations=[
+                (
+                    name,
+                    timing,
+                    cells.per_second(entry, timing).text,
+                    sample_plot(samples[timing.series], timing),
+                )
+                for name, timing in timings
+                if timing
+            ],
+            command=reproducing_command(entry),
+        )
+
+
+def reproducing_command(entry: Entry) -> str:
+    build = entry.build
+    verb = "run" if build.shared and build.constant_time != "leak" else "check"
+    words = [verb, f"{build.primitive}/{build.implementation}", "--compiler", build.compiler]
+    if entry.implementation.origin != "bundled":
+        words += ["--tree", "DIR"]
+    return f"{paths.program()} {shlex.join(words)}"

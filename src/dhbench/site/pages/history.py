@@ -1,0 +1,175 @@
+"""The pages of a machine's runs, and of each implementation from run to run."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from dhbench.formats.standings import Entry
+from dhbench.formats.text import UNIT_NAMES
+from dhbench.ranking import tie
+from dhbench.records import Run
+from dhbench.site import cells, links
+from dhbench.site.charts.trend import TrendPlot, trend_plot
+from dhbench.site.machine import Machine, shared_time
+from dhbench.site.marks import run_marks, verdict_marks
+from dhbench.site.page import Page, Write
+from dhbench.site.tables import Cell, Column, Table
+
+
+class Step(NamedTuple):
+    """An implementation's best build in one run."""
+
+    entry: Entry
+    previous: Entry | None
+    changes: list[str]
+
+
+class Trend(NamedTuple):
+    first: Entry
+    last: Entry
+    runs: int
+    plot: TrendPlot
+
+
+def write_pages(write: Write, machine: Machine) -> None:
+    page = Page(write, links.machine(machine.name, "history"))
+    page.write("runs.html", machine=machine, table=page.table(_runs_table(machine)))
+    for name, primitive in machine.primitives.items():
+        page = Page(write, links.history(machine.name, name))
+        by_speed = sorted(machine.contenders[name], key=lambda each: _speed(machine, name, each))
+        steps = [list(steps_of(machine.history[name][each])) for each in by_speed]
+        units = dict.fromkeys(step.entry.unit for own in steps for step in reversed(own))
+        groups = {u: [[s for s in own if s.entry.unit == u] for own in steps] for u in units}
+        page.write(
+            "history.html",
+            machine=machine,
+            primitive=primitive,
+            trends=[trend for group in groups.values() for trend in _trends(group)],
+            tables=[page.table(_steps_table(group)) for group in groups.values()],
+        )
+
+
+def steps_of(newest_first: Sequence[Entry]) -> Iterator[Step]:
+    runs = [list(builds) for _, builds in groupby(newest_first, key=lambda entry: id(entry.run))]
+    previous = None
+    versions: dict[str, str] = {}
+    for builds in reversed(runs):
+        entry = min(builds, key=lambda each: (not each.build.best, shared_time(each)))
+        changes = []
+        if previous:
+            if previous.implementation.source_hash != entry.implementation.source_hash:
+                changes.append("source changed")
+            if versions.get(entry.build.compiler) != entry.build.compiler_version:
+                changes.append("compiler changed")
+            elif previous.build.compiler != entry.build.compiler:
+                offered = any(each.build.compiler == previous.build.compiler for each in builds)
+                changes.append("other flags won" if offered else "compiler changed")
+        yield Step(entry, previous, changes)
+        previous = entry
+        versions = {each.build.compiler: each.build.compiler_version for each in builds}
+
+
+def _speed(machine: Machine, primitive: str, name: str) -> tuple[str, float]:
+    best = machine.contenders[primitive][name].best
+    return best.unit, shared_time(best)
+
+
+def _trends(group: Sequence[Sequence[Step]]) -> Iterator[Trend]:
+    for steps in group:
+        points, entries, changes = [], [], list[str]()
+        for step in steps:
+            # A change in a run that timed nothing still stands between its neighbours.
+            changes += step.changes
+            if step.entry.build.shared:
+                points.append((step.entry.build.shared, changes if points else []))
+                entries.append(step.entry)
+                changes = []
+        if points:
+            yield Trend(entries[0], entries[-1], len(entries), trend_plot(points))
+
+
+def _steps_table(group: Sequence[Sequence[Step]]) -> Table:
+    steps = [step for own in group for step in reversed(own)]
+    rows = []
+    for step in steps:
+        entry, build = step.entry, step.entry.build
+        marks = [*verdict_marks(entry), *run_marks(entry)]
+        source = entry.implementation.source_hash
+        status = Cell(build.status if build.status != "ok" else "not timed", style="status")
+        rows.append(
+            [
+                Cell(build.implementation, marks=marks, style="name"),
+                cells.date(entry.run),
+                cells.timing(build.shared) if build.shared else status,
+                _change(step),
+                cells.timing(build.keypair),
+                Cell(
+                    source[:8],
+                    marks=[mark for mark in step.changes if mark == "source changed"],
+                    style="flags",
+                    data={"": source},
+                ),
+                Cell(
+                    build.compiler,
+                    detail=build.compiler_version,
+                    marks=[mark for mark in step.changes if mark != "source changed"],
+                    style="flags",
+                    data={"": build.compiler, "version": build.compiler_version},
+                ),
+            ]
+        )
+    columns = [
+        Column("Implementation"),
+        Column("Run"),
+        Column("Shared secret", True),
+        Column("Change", True, key="change_percent"),
+        Column("Key pair", True),
+        Column("Source"),
+        Column("Compiler"),
+    ]
+    first = steps[0].entry
+    note = f"The best build of each run, in {UNIT_NAMES[first.unit]} over its 95% interval."
+    context = {
+        "machine": first.run.host.machine,
+        "primitive": first.build.primitive,
+        "unit": first.unit,
+    }
+    return Table("Run by run", columns, rows, note, context)
+
+
+def _change(step: Step) -> Cell:
+    now, previous = step.entry.build.shared, step.previous
+    if not (now and previous and previous.build.shared and previous.unit == step.entry.unit):
+        return Cell()
+    percent = round(100 * (now.estimate / previous.build.shared.estimate - 1), 1) + 0.0
+    marks = ["tie"] if tie(now, previous.build.shared) else []
+    return Cell(f"{percent:+.1f}%".replace("-", "−"), percent, marks=marks)
+
+
+def _runs_table(machine: Machine) -> Table:
+    def row(run: Run) -> list[Cell]:
+        date = cells.date(run)
+        date.marks = cells.manifest_marks(run)
+        timings = [build.shared for build in run.builds if build.shared]
+        return [
+            date,
+            Cell(" ".join(run.manifest.settings.selectors) or "all", style="prose"),
+            cells.number(len(run.builds)),
+            cells.number(len(timings)),
+            cells.number(sum(b.status not in ("ok", "unsupported") for b in run.builds)),
+            cells.number(sum(any(t.noisy for t in (b.keypair, b.shared) if t) for b in run.builds)),
+            Cell(UNIT_NAMES[run.host.unit]),
+            Cell(run.host.kernel),
+            Cell(run.manifest.dhbench),
+        ]
+
+    columns = [
+        Column("Run"),
+        Column("Selectors"),
+        *(Column(title, True) for title in ("Builds", "Timed", "Failed", "Noisy")),
+        Column("Unit"),
+        Column("Kernel"),
+        Column("dhbench"),
+    ]
+    rows = [row(run) for run in reversed(machine.runs)]
+    return Table("Runs", columns, rows, context={"machine": machine.name})

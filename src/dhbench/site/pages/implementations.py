@@ -1,0 +1,193 @@
+"""The page of one primitive on one machine: every implementation under every compiler line."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from typing import Literal
+
+from dhbench.formats.standings import Entry, Standing, rankings
+from dhbench.formats.text import UNIT_NAMES, figure
+from dhbench.records import Timing, Unit
+from dhbench.site import cells, links
+from dhbench.site.machine import Contender, Machine, shared_time
+from dhbench.site.marks import run_marks
+from dhbench.site.page import Page, Write
+from dhbench.site.tables import Cell, Column, Table
+
+# A heat map's cell is one shade darker past each of these ratios.
+_SHADES = (1.02, 1.05, 1.15, 1.4, 2)
+
+
+def write_page(write: Write, machine: Machine, primitive: str) -> None:
+    page = Page(write, links.implementations(machine.name, primitive))
+    contenders = list(machine.contenders[primitive].values())
+    best = rankings(each.best for each in contenders)
+    every = rankings(entry for each in contenders for entry in each.builds.values())
+    tables = []
+    for (_, unit), standings in best.items():
+        tables.append(_ranking(machine, "Ranking", unit, standings, every_build=False))
+        ranked = [machine.contender(standing.entry) for standing in standings]
+        if any(len(each.builds) > 1 for each in ranked):
+            tables.append(_heat_map(machine, unit, ranked, "shared"))
+            tables.append(_heat_map(machine, unit, ranked, "keypair"))
+    if any(len(each.builds) > 1 for each in contenders):
+        for (_, unit), standings in every.items():
+            tables.append(_ranking(machine, "Every build", unit, standings, every_build=True))
+    page.write(
+        "implementations.html",
+        machine=machine,
+        primitive=machine.primitives[primitive],
+        winners=[
+            [s.entry for s in own if s.place and s.place.number == 1] for own in best.values()
+        ],
+        tables=[page.table(table) for table in tables],
+        contenders=contenders,
+    )
+
+
+def _ranking(
+    machine: Machine, title: str, unit: Unit, standings: Sequence[Standing], *, every_build: bool
+) -> Table:
+    times = [shared_time(each.entry) for each in standings if each.entry.build.shared]
+    longest = max(times) if times and not every_build else 0
+    rows = []
+    for standing in standings:
+        entry, build = standing.entry, standing.entry.build
+        marks = [*run_marks(entry), *_age_marks(machine, entry)]
+        if not every_build:
+            marks += cells.sibling_marks(machine, entry)
+        rows.append(
+            [
+                _place(standing),
+                Cell(
+                    build.implementation,
+                    href=links.build(entry),
+                    detail=entry.kind,
+                    marks=marks,
+                    style="name",
+                    data={"": build.implementation, "kind": entry.kind},
+                ),
+                cells.timing(build.shared, longest=longest) if build.shared else _status(entry),
+                cells.ratio(standing.ratio),
+                cells.timing(build.keypair),
+                cells.verdict(entry),
+                _validates(entry),
+                cells.number(build.code_bytes),
+                cells.number(build.stack_bytes),
+                Cell(build.compiler, style="flags"),
+            ]
+        )
+    columns = [
+        Column("Place"),
+        Column("Implementation"),
+        Column("Shared secret", True),
+        Column("Ratio", True),
+        Column("Key pair", True),
+        Column("Constant time"),
+        Column("Validates keys"),
+        Column("Code bytes", True),
+        Column("Stack bytes", True),
+        Column("Compiler"),
+    ]
+    note = f"In {UNIT_NAMES[unit]}, each over its 95% interval."
+    if not every_build:
+        note = f"Each implementation under its best compiler line. {note}"
+    note += " The ratio is to the first place; = marks a tie; a build that leaks takes no place."
+    return Table(title, columns, rows, note, _context(standings[0].entry), "ranking")
+
+
+def _heat_map(
+    machine: Machine,
+    unit: Unit,
+    contenders: Sequence[Contender],
+    operation: Literal["shared", "keypair"],
+) -> Table:
+    compilers = sorted({line for each in contenders for line in each.builds})
+    rows = []
+    for contender in contenders:
+        best: Timing | None = getattr(contender.best.build, operation)
+        row = [Cell(contender.best.build.implementation, style="name")]
+        for line in compilers:
+            entry = contender.builds.get(line)
+            if entry is None or entry.unit != unit:
+                row.append(Cell())
+                continue
+            cell = _heat_cell(entry, getattr(entry.build, operation), best)
+            cell.marks = [*cell.marks, *_age_marks(machine, entry)]
+            cell.style += " chosen" if entry is contender.best and best else ""
+            row.append(cell)
+        rows.append(row)
+    columns = [
+        Column(label, True, key=line)
+        for line, label in zip(compilers, _distinguishing_words(compilers), strict=True)
+    ]
+    name = "Shared secret" if operation == "shared" else "Key pair"
+    note = (
+        f"In {UNIT_NAMES[unit]}, over the ratio to the outlined build, which stands for its"
+        " implementation. A stronger shade is slower."
+    )
+    context = _context(contenders[0].best)
+    return Table(
+        f"{name} by compiler line",
+        [Column("Implementation"), *columns],
+        rows,
+        note,
+        context,
+        "heat",
+    )
+
+
+def _heat_cell(entry: Entry, timing: Timing | None, best: Timing | None) -> Cell:
+    if timing is None:
+        cell = _status(entry)
+        cell.detail = ""
+        return cell
+    cell = Cell(figure(timing.estimate), timing.estimate, links.build(entry))
+    cell.marks = ["noisy"] * timing.noisy + ["variable-time"] * ("leaks" in entry.marks)
+    if best:
+        ratio = timing.estimate / best.estimate
+        cell.detail, cell.style = f"×{ratio:.2f}", f"shade{bisect(_SHADES, ratio)}"
+    return cell
+
+
+def _distinguishing_words(lines: Sequence[str]) -> list[str]:
+    """Each compiler line without the options that all of them have."""
+    common = set.intersection(*(set(line.split()[1:]) for line in lines))
+    return [" ".join(word for word in line.split() if word not in common) for line in lines]
+
+
+def _place(standing: Standing) -> Cell:
+    place = standing.place
+    if place is None:
+        return Cell()
+    return Cell(str(place), place.number, data={"": place.number, "tied": place.tied})
+
+
+def _status(entry: Entry) -> Cell:
+    status = entry.build.status
+    return Cell(
+        "not timed" if status == "ok" else status,
+        href=links.build(entry),
+        detail=entry.build.reason,
+        style="status" if status in ("ok", "unsupported") else "status bad",
+        data={"": None, "status": status, "reason": entry.build.reason},
+    )
+
+
+def _validates(entry: Entry) -> Cell:
+    validates = entry.build.validates
+    text = {True: "yes", False: "no", None: "–"}[validates]
+    return Cell(text, style="bad" if validates is False else "", data={"": validates})
+
+
+def _age_marks(machine: Machine, entry: Entry) -> list[str]:
+    newest = (entries[0].run for entries in machine.history[entry.build.primitive].values())
+    outdated = any(run.manifest.started > entry.run.manifest.started for run in newest)
+    return ["earlier run"] if outdated else []
+
+
+def _context(entry: Entry) -> dict[str, str]:
+    return {
+        "machine": entry.run.host.machine,
+        "primitive": entry.build.primitive,
+        "unit": entry.unit,
+    }

@@ -1,0 +1,12 @@
+"""The page on how to read the numbers."""
+
+from dhbench.site.marks import MARKS
+from dhbench.site.page import Page, Write
+from dhbench.site.pages.choices import LEVELS, SLACK
+from dhbench.stats import RUN_TO_RUN
+
+
+def write_page(write: Write) -> None:
+    Page(write, "method.html").write(
+        "method.html", marks=MARKS, levels=LEVELS, slack=SLACK, run_to_run=RUN_TO_RUN
+    )

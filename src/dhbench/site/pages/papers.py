@@ -1,0 +1,119 @@
+"""The Papers pages: one for each machine, and one at the root for the machine with most to say."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from types import ModuleType
+
+from markupsafe import Markup
+
+from dhbench import __version__
+from dhbench.formats.text import one_line
+from dhbench.records import Host, Manifest, Run
+from dhbench.site import links, papers
+from dhbench.site.charts.lines import line_chart
+from dhbench.site.machine import Machine
+from dhbench.site.page import Page, Write
+from dhbench.site.papers import Results, Section, sections
+from dhbench.site.tables import Cell, Column, Table
+
+NO_RUN = Run(
+    manifest=Manifest(dhbench=__version__, started=datetime.fromtimestamp(0, UTC)),
+    host=Host(machine="none", unit="cycles"),
+)
+
+
+def coverage(run: Run) -> int:
+    """How many bundled implementations and field implementations the run timed."""
+    bundled = {(e.primitive, e.name) for e in run.suite.implementations if e.origin == "bundled"}
+    timed = {(build.primitive, build.implementation) for build in run.builds if build.shared}
+    fields = {(b.field, b.implementation) for b in run.field_builds if b.operations}
+    return len(bundled & timed) + len(fields)
+
+
+def choose_run(oldest_first: Sequence[Run]) -> Run:
+    """The latest of the broad runs. Both sides of a ratio must come from one run."""
+    broadest = max(map(coverage, oldest_first))
+    return next(run for run in reversed(oldest_first) if coverage(run) >= 0.9 * broadest)
+
+
+def write_machine_page(write: Write, machine: Machine, run: Run) -> None:
+    _write(Page(write, links.machine(machine.name, "papers")), run, machine=machine, others=[])
+
+
+def write_common_page(write: Write, machines: Sequence[Machine], run: Run | None) -> None:
+    others = sorted(each.name for each in machines if run and each.name != run.host.machine)
+    _write(Page(write, "papers.html"), run, machine=None, others=others)
+
+
+def section_modules() -> Iterator[ModuleType]:
+    for module in pkgutil.iter_modules(sections.__path__):
+        yield importlib.import_module(f"{sections.__name__}.{module.name}")
+
+
+def _write(page: Page, run: Run | None, **context: object) -> None:
+    results = Results(run or NO_RUN)
+    made = {
+        module.__name__.rpartition(".")[2]: _section(module, results)
+        for module in section_modules()
+    }
+    rendered = [
+        (anchor, section, [_block(page, block) for block in section.blocks])
+        for anchor, section in sorted(made.items(), key=lambda pair: pair[1].year)
+    ]
+    page.write("papers.html", run=run, sections=rendered, **context)
+
+
+def _section(module: ModuleType, results: Results) -> Section:
+    try:
+        section: Section = module.section(results)
+    except ArithmeticError as error:
+        # One machine's absurd counts must not cost every other machine its pages.
+        name = module.__name__.rpartition(".")[2]
+        cause = f"the figures of {results.run.host.machine} give no answer ({error})"
+        print(one_line(f"warning: Papers page, section {name}: {cause}"), file=sys.stderr)
+        section = module.section(Results(NO_RUN))
+    return section
+
+
+def _block(page: Page, block: papers.Block) -> Markup:
+    if isinstance(block, papers.Table):
+        return page.table(_table(block))
+    if isinstance(block, papers.LineChart):
+        if not any(line.points for line in block.lines):
+            return Markup()
+        return page.chart(line_chart(block), block.title, block.note)
+    return page.fragment("papers_block.html", kind=type(block).__name__, block=block)
+
+
+def _table(table: papers.Table) -> Table:
+    columns = []
+    for index, title in enumerate(table.columns):
+        values = [row[index] for row in table.rows]
+        bases = {value.basis for value in values if isinstance(value, papers.Figure)}
+        numeric = bool(bases) or None in values
+        shared = [basis for basis in bases if basis] if len(bases) == 1 else []
+        columns.append(Column(title.replace("`", ""), numeric, shared))
+    rows = [
+        [_cell(value, column) for value, column in zip(row, columns, strict=True)]
+        for row in table.rows
+    ]
+    return Table(table.title.replace("`", ""), columns, rows, table.note, style="paper")
+
+
+def _cell(value: papers.Value, column: Column) -> Cell:
+    if value is None:
+        return Cell("not in this run", style="absent", data={"": None})
+    if isinstance(value, str):
+        return Cell(value.replace("`", ""), style="prose" if len(value) > 24 else "")
+    marks: list[str] = [value.basis] if value.basis and not column.marks else []
+    data: dict[str, str | float] = {"": value.value}
+    if value.interval:
+        data["interval"] = value.interval
+    # A range or a bound, such as "1.8 to 3.1", is more than its value.
+    if value.basis == "published" and value.text != f"{value.value:,}":
+        data["text"] = value.text
+    marks += ["noisy"] * value.noisy
+    return Cell(value.text, value.value, detail=value.interval, marks=marks, data=data)

@@ -1,0 +1,70 @@
+"""Small invented runs with everything that the site has to mark."""
+
+import random
+
+from dhbench.records import Implementation
+from sample_runs import COMPILERS, add_builds, sample_run
+
+HOSTILE = "=1+1<img src=x onerror=alert(1)>$\\frac{a}{b}$ & 100% | `x` \"'\x1b[31m"
+HOSTILE_NAME = '=<b onclick="x">$^$ & ü#?%41\'漢'
+SOME = ("curve25519", "kummer", "ec2n155", "curve448")
+
+
+def small_run(machine="alpha", day=0, primitives=("curve25519",), compilers=COMPILERS[:2], **more):
+    return sample_run(machine, day, primitives=primitives, compilers=compilers, **more)
+
+
+def builds_of(run, name):
+    return [build for build in run.builds if f"{build.primitive}/{build.implementation}" == name]
+
+
+def add(run, name, cost, compilers=COMPILERS[:2], **more):
+    primitive, _, own = name.partition("/")
+    fields = {"origin": "guest", "claims_constant_time": True, **more}
+    implementation = Implementation(primitive=primitive, name=own, **fields)
+    run.suite.implementations.append(implementation)
+    add_builds(run, implementation, compilers, cost, random.Random(name))
+    return builds_of(run, name)
+
+
+def fail(run, build, status, reason):
+    for timing in (build.keypair, build.shared):
+        del run.samples[timing.series]
+    build.status, build.reason, build.keypair, build.shared = status, reason, None, None
+    build.constant_time = "not-checked"
+
+
+def varied_runs():
+    runs = [small_run("alpha", day, SOME) for day in range(3)]
+    for run in runs[1:]:
+        run.suite.implementations[0].source_hash = "e" * 64
+    latest = runs[-1]
+    for build in builds_of(latest, "curve25519/radix51"):
+        build.compiler_version = "gcc 2.0"
+    for build in add(latest, "curve25519/leaky", 9_000):
+        build.constant_time, build.constant_time_reason = "leak", "branch at ladder.c:41"
+    add(latest, "curve25519/twin", 100_100)[0].validates = False
+    for build in add(latest, "curve25519/broken", 5_000):
+        fail(latest, build, "wrong", "case rfc7748-1 gave other bytes")
+        build.log = "dh.c:3: warning: unused <variable>"
+    builds_of(latest, "curve25519/x87")[0].shared.noisy = True
+
+    imported = small_run("beta", unit="ticks")
+    imported.manifest.imported = True
+    for implementation in imported.suite.implementations:
+        implementation.origin = "imported"
+    for build in imported.builds:
+        build.constant_time = "not-checked"
+
+    hostile = small_run(HOSTILE_NAME)
+    hostile.manifest.complete = False
+    hostile.host.cpu = hostile.host.counter = HOSTILE
+    twin = hostile.suite.primitives[0].model_copy(update={"name": HOSTILE_NAME})
+    twin.title = twin.description = HOSTILE
+    twin.designers = [HOSTILE]
+    hostile.suite.primitives.append(twin)
+    lines = [HOSTILE, "../../../x"]
+    first, second = add(hostile, f"{HOSTILE_NAME}/{HOSTILE_NAME}", 500, lines, description=HOSTILE)
+    first.log, first.warnings = HOSTILE, [HOSTILE]
+    fail(hostile, second, "crash", HOSTILE)
+    return [*runs, imported, hostile]
