@@ -1,6 +1,6 @@
 /* Constant-time key generation by a signed comb on the twisted Edwards form, -x^2 + y^2 = 1 +
  * d x^2 y^2, where u = (1 + y) / (1 - y). Include first the curve's constants, its table from
- * tools/gen_xdh_tables.py, and a field as for xdh_ladder.h that also has fe_from_words.
+ * tools/gen_xdh_tables.py, and a field as for xdh_ladder_step.h that also has fe_from_words.
  *
  * Write the scalar as n times the cofactor h, and let U be h/2 times the base point. Over L bits,
  *
