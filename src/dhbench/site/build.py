@@ -2,22 +2,18 @@
 
 import hashlib
 import sys
-from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib import resources
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel
-from rich.console import Console
-from rich.progress import track
 
 import dhbench
 from dhbench import paths
 from dhbench.formats.text import one_line
 from dhbench.records import Run
 from dhbench.site.catalogue import Catalogue, catalogue
-from dhbench.site.folder import Folder, updating
+from dhbench.site.folder import Folder, Part, updating
 from dhbench.site.machine import Machine
 from dhbench.site.page import Write
 from dhbench.site.pages import (
@@ -31,10 +27,9 @@ from dhbench.site.pages import (
     primitives,
 )
 from dhbench.site.pages import machine as machine_page
+from dhbench.site.workers import each_result
 from dhbench.tarball import find_tarballs, read_run
 from dhbench.tarball.reader import opened
-
-_Item = TypeVar("_Item")
 
 
 class _Memo(BaseModel):
@@ -56,22 +51,32 @@ def build_site(results: list[Path], out: Path) -> Path:
         folder.start("catalogue", code).memo = found.memo
         for path, cause in found.damaged.items():
             print(one_line(f"warning: passed over {path}: {cause}"), file=sys.stderr)
-        memos = {
-            name: _machine_part(folder, name, found.tarballs[name], code)
-            for name in _progress(sorted(found.tarballs), "Writing pages")
-        }
+        memos = _update_machines(folder, found, code)
         _write_common_pages(partial(folder.write, folder.start("common")), memos, found)
     return out / "index.html"
 
 
-def _machine_part(folder: Folder, name: str, tarballs: dict[str, Path], code: str) -> _Memo:
-    key = f"machine {name}"
-    fingerprint = hashlib.sha256(" ".join([code, *sorted(tarballs)]).encode()).hexdigest()
-    part = folder.recall(key, fingerprint)
-    if part is None:
-        part = folder.start(key, fingerprint)
-        part.memo = _write_machine(partial(folder.write, part), tarballs).model_dump_json()
-    return _Memo.model_validate_json(part.memo)
+def _update_machines(folder: Folder, found: Catalogue, code: str) -> dict[str, _Memo]:
+    parts: dict[str, Part] = {}
+    stale = []
+    for name, tarballs in sorted(found.tarballs.items()):
+        fingerprint = hashlib.sha256(" ".join([code, *sorted(tarballs)]).encode()).hexdigest()
+        kept = folder.recall(f"machine {name}", fingerprint)
+        parts[name] = kept or folder.start(f"machine {name}", fingerprint)
+        if not kept:
+            stale.append(name)
+    jobs = [found.tarballs[name] for name in stale]
+    made = each_result(_make_machine, jobs, "Writing pages", per_worker=2)
+    for name, (files, memo) in zip(stale, made, strict=True):
+        parts[name].memo = memo
+        for path, text in files.items():
+            folder.write(parts[name], path, text)
+    return {name: _Memo.model_validate_json(part.memo) for name, part in parts.items()}
+
+
+def _make_machine(tarballs: dict[str, Path]) -> tuple[dict[str, str], str]:
+    files: dict[str, str] = {}
+    return files, _write_machine(files.__setitem__, tarballs).model_dump_json()
 
 
 def _write_machine(write: Write, tarballs: dict[str, Path]) -> _Memo:
@@ -120,9 +125,3 @@ def _code_fingerprint() -> str:
     for file in sorted([*package.rglob("*.py"), *package.rglob("*.html")]):
         digest.update(file.read_bytes())
     return digest.hexdigest()
-
-
-def _progress(items: Sequence[_Item], description: str) -> Iterable[_Item]:
-    if len(items) < 2 or not sys.stderr.isatty():
-        return items
-    return track(items, description, console=Console(stderr=True), transient=True)

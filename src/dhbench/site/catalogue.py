@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from dhbench.site.workers import each_result
 from dhbench.tarball import TarballError
 from dhbench.tarball.reader import opened
 
@@ -26,30 +27,37 @@ class Catalogue:
 def catalogue(paths: Iterable[Path], memo: str) -> Catalogue:
     """`memo` is that of the previous catalogue, or empty."""
     known = _KNOWN.validate_json(memo or "{}")
+    keys = {path: _file_digest(path) for path in paths}
+    new = [path for path, key in keys.items() if key not in known]
+    answers = dict(zip(new, each_result(_identify, new, "Reading", per_worker=10), strict=True))
     found, seen = Catalogue(), {}
-    for path in paths:
-        try:
-            key = _file_digest(path)
-            machine, digest = seen[key] = known.get(key) or _identify(path)
-        except TarballError as error:
-            found.damaged[path] = str(error).removeprefix(f"{path}: ")
+    for path, key in keys.items():
+        answer = answers[path] if path in answers else known[key]
+        if isinstance(answer, str):
+            found.damaged[path] = answer
         else:
+            machine, digest = seen[key] = answer
             found.tarballs[machine].setdefault(digest, path)
     found.memo = _KNOWN.dump_json(seen).decode()
     return found
 
 
 def _file_digest(path: Path) -> str:
-    if not path.is_file():
-        raise TarballError("is not a plain file")
+    """Empty for a file that cannot be read: the tarball reader will say why."""
     try:
+        if not path.is_file():
+            return ""
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise TarballError(f"cannot be read: {error.strerror}") from None
+    except OSError:
+        return ""
 
 
-def _identify(path: Path) -> tuple[str, str]:
-    with opened(path) as contents:
-        contents.check_samples()
-        return contents.run.host.machine, contents.digest
+def _identify(path: Path) -> tuple[str, str] | str:
+    """The machine and the run's digest, or what is wrong with the file."""
+    try:
+        with opened(path) as contents:
+            contents.check_samples()
+            return contents.run.host.machine, contents.digest
+    except TarballError as error:
+        return str(error).removeprefix(f"{path}: ")

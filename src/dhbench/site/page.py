@@ -58,11 +58,11 @@ class Page:
 def at_root(html: Markup, path: str) -> Markup:
     """A fragment made for the page at `path`, with its links fit for the front page."""
     root = "../" * path.count("/")
-    return Markup(re.sub(rf'( (?:href|src|srcset)="){re.escape(root)}', r"\1", html))
+    return Markup(re.sub(rf'( (?:href|src|srcset)="){re.escape(root)}', r"\1", str(html)))
 
 
 def _prose(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _marks(names: Sequence[str]) -> Markup:

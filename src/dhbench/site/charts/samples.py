@@ -1,24 +1,33 @@
-"""The geometry of a series' samples: a histogram over one row of marks for each process."""
+"""The geometry of a series' samples: a close-up histogram, and a row of marks for each process."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
-from dhbench.records import GATES, KEPT, Series, Timing
+from dhbench.records import GATES, KEPT, Round, Series, Timing
 from dhbench.site.charts.scale import Scale
+from dhbench.stats import kept_values
 
-_BIN = 10
-_HISTOGRAM_HEIGHT = 70
+_BIN = 20
+_HISTOGRAM_HEIGHT = 90
 _ROW_HEIGHT = 10
 # An interrupted sample can be a thousand times too long, and would squeeze the rest to a line.
 _REACH = 2
 
 
 @dataclass(frozen=True)
-class SamplePlot:
+class Panel:
     height: int
     ticks: list[tuple[float, str]]
     # SVG paths, by their class in the style sheet.
     paths: dict[str, str]
+
+
+@dataclass(frozen=True)
+class SamplePlot:
+    histogram: Panel
+    rows: Panel
     # How many samples there were of each kind.
     tally: list[tuple[str, int]]
     off_scale: int
@@ -26,54 +35,70 @@ class SamplePlot:
 
 
 def sample_plot(series: Series, timing: Timing) -> SamplePlot | None:
-    rounds = sorted((r for r in series.rounds if r.values), key=lambda r: r.role == "choose")
-    if not rounds:
+    quoted = [each for each in series.rounds if each.values and each.role == "quote"]
+    choosing = [each for each in series.rounds if each.values and each.role == "choose"]
+    if not quoted:
         return None
-    every = [value / series.repeats for round_ in rounds for value in round_.values]
-    near = [v for v in every if timing.estimate / _REACH <= v <= timing.estimate * _REACH]
-    scale = Scale.around(min([*near, timing.estimate]), max([*near, timing.estimate]))
-
-    marks: dict[str, list[str]] = {"kept": [], "choosing": [], "aside": []}
-    kept_bins, all_bins = Counter[int](), Counter[int]()
-    step = min(_ROW_HEIGHT, 300 / len(rounds))
-    places = iter(map(scale, every))
-    for index, round_ in enumerate(rounds):
-        y = round(_HISTOGRAM_HEIGHT + 12 + index * step)
-        quoted = round_.role == "quote"
-        for gate, x in zip(round_.gates, places, strict=False):
-            if gate == KEPT:
-                marks["kept" if quoted else "choosing"].append(f"M{x} {y}h0")
-            else:
-                marks["aside"].append(f"M{x} {y - 4}v8")
-            if quoted:
-                column = min(x, 999) // _BIN
-                all_bins[column] += 1
-                kept_bins[column] += gate == KEPT
-
-    height = round(_HISTOGRAM_HEIGHT + 14 + len(rounds) * step)
-    low, high = scale(timing.low or timing.estimate), scale(timing.high or timing.estimate)
-    tallest = max(all_bins.values(), default=1)
-    gates = Counter("".join(round_.gates for round_ in rounds))
+    every = [value for round_ in quoted + choosing for value in round_.values]
+    gates = Counter("".join(round_.gates for round_ in quoted + choosing))
+    repeats, estimate = series.repeats, timing.estimate
+    whole = Scale.around(
+        max(min(min(every) / repeats, estimate), estimate / _REACH),
+        min(max(max(every) / repeats, estimate), estimate * _REACH),
+    )
+    low, high = whole.low * repeats, whole.high * repeats
     return SamplePlot(
-        height=height,
-        ticks=scale.ticks(4),
-        paths={
-            "band": f"M{low} 0H{high}V{height}H{low}z",
-            "bins-aside": _bars(all_bins, tallest),
-            "bins-kept": _bars(kept_bins, tallest),
-            **{kind: "".join(dict.fromkeys(parts)) for kind, parts in marks.items()},
-            "estimate": f"M{scale(timing.estimate)} 0V{height}",
-        },
+        histogram=_histogram(quoted, repeats, timing),
+        rows=_rows(quoted + choosing, repeats, timing, whole),
         tally=[(meaning, gates[gate]) for gate, meaning in GATES.items() if gates[gate]],
-        off_scale=sum(not scale.low <= value <= scale.high for value in every),
-        choosing_rounds=sum(round_.role == "choose" for round_ in rounds),
+        off_scale=len([value for value in every if not low <= value <= high]),
+        choosing_rounds=len(choosing),
     )
 
 
-def _bars(bins: Counter[int], tallest: int) -> str:
-    return "".join(
-        f"M{column * _BIN} {_HISTOGRAM_HEIGHT}h{_BIN - 1}"
-        f"v-{max(round(_HISTOGRAM_HEIGHT * count / tallest), 1)}h-{_BIN - 1}z"
-        for column, count in bins.items()
-        if count
+def _histogram(rounds: Sequence[Round], repeats: int, timing: Timing) -> Panel:
+    kept = [value for round_ in rounds for value in kept_values(round_)]
+    every = [value for round_ in rounds for value in round_.values]
+    bulk = sorted(kept or every)
+    tail = len(bulk) // 25
+    scale = Scale.around(
+        min(bulk[tail] / repeats, timing.low or timing.estimate),
+        max(bulk[-1 - tail] / repeats, timing.high or timing.estimate),
     )
+    kept_bins, all_bins = (
+        Counter(x // _BIN for x in scale.places(values, repeats) if 0 < x < 1000)
+        for values in (kept, every)
+    )
+    tallest = max(all_bins.values(), default=1)
+
+    def bars(bins: Counter[int]) -> str:
+        return "".join(
+            f"M{column * _BIN} {_HISTOGRAM_HEIGHT}h{_BIN - 2}"
+            f"v-{_HISTOGRAM_HEIGHT * count // tallest or 1}h-{_BIN - 2}z"
+            for column, count in bins.items()
+        )
+
+    aside = Counter({column: n for column, n in all_bins.items() if n > kept_bins[column]})
+    paths = {"bins-aside": bars(aside), "bins-kept": bars(kept_bins)}
+    return _panel(_HISTOGRAM_HEIGHT, scale, timing, paths)
+
+
+def _rows(rounds: Sequence[Round], repeats: int, timing: Timing, scale: Scale) -> Panel:
+    paths = {"aside": "", "choosing": "", "kept": ""}
+    step = min(_ROW_HEIGHT, 300 / len(rounds))
+    for index, round_ in enumerate(rounds):
+        y = round(6 + index * step)
+        places = scale.places(round_.values, repeats)
+        kept = [gate == KEPT for gate in round_.gates]
+        dot, stroke = f" {y}h0", f" {y - 4}v8"
+        kind = "kept" if round_.role == "quote" else "choosing"
+        paths[kind] += "".join([f"M{x}{dot}" for x in set(compress(places, kept))])
+        aside = {x for x, is_kept in zip(places, kept, strict=True) if not is_kept}
+        paths["aside"] += "".join([f"M{x}{stroke}" for x in aside])
+    return _panel(round(4 + len(rounds) * step), scale, timing, paths)
+
+
+def _panel(height: int, scale: Scale, timing: Timing, paths: dict[str, str]) -> Panel:
+    low, high = scale(timing.low or timing.estimate), scale(timing.high or timing.estimate)
+    band, line = f"M{low} 0H{high}V{height}H{low}z", f"M{scale(timing.estimate)} 0V{height}"
+    return Panel(height, scale.ticks(4), {"band": band, **paths, "estimate": line})

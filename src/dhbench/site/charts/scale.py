@@ -1,6 +1,7 @@
 """A linear axis for the charts that templates draw, whose plots are 1,000 units long."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -12,11 +13,17 @@ class Scale:
     @classmethod
     def around(cls, low: float, high: float) -> "Scale":
         """With a margin, and never so fine that a difference of no importance fills the chart."""
-        margin = max((high - low) * 0.06, high * 0.01, 0.01)
+        margin = max((high - low) * 0.06, high * 0.004, 0.01)
         return cls(max(low - margin, 0), high + margin)
 
     def __call__(self, value: float) -> int:
         return round(1000 * min(max((value - self.low) / (self.high - self.low), 0), 1))
+
+    def places(self, values: Sequence[int], per: int) -> list[int]:
+        """Of each value divided by `per`. A site places millions, so this makes no calls."""
+        low, high = self.low * per, self.high * per
+        factor = 1000 / (high - low)
+        return [0 if v < low else 1000 if v > high else int((v - low) * factor) for v in values]
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Round values, each as its place in per cent and its text."""

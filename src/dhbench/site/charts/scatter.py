@@ -14,7 +14,7 @@ from dhbench.site import links
 from dhbench.site.charts import canvas
 from dhbench.site.machine import shared_time
 
-KEY = "● passed the constant-time check; ○ did not, or was not checked; ✕ historical and unsafe."
+KEY = "A solid point passed the constant-time check, a hollow one has not; a cross is unsafe."
 _Box = tuple[float, float, float, float]
 _LABEL_SIZE = canvas.FONT_SIZE - 1
 

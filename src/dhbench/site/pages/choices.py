@@ -84,9 +84,9 @@ def _rival(
         return Cell()
     cell = cells.implementation(machine, rival, in_full=True)
     cell.href = links.implementations(machine.name, rival.build.primitive)
-    cell.detail = f"{shared_time(rival) / shared_time(winner):.2f} times the time"
+    cell.detail = f"takes {shared_time(rival) / shared_time(winner):.2f} times as long"
     if rival in better:
-        cell.detail = f"stronger, in {cell.detail}"
+        cell.detail = f"stronger, and {cell.detail}"
     if len(tied) > 1:
         cell.detail += f"; {len(tied) - 1} more in the tie"
     if _tie(rival, winner):
