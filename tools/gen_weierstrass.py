@@ -58,6 +58,13 @@ def representation(curve: Curve) -> Callable[[int], list[int]]:
     return lambda value: split((value << 64 * curve.words) % curve.p, curve.words)
 
 
+def p521_lanes(value: int) -> list[int]:
+    """The form of p521_avx2.h: half the value in radix 2^26, with limb 5l + j at 4j + l."""
+    half = value * 2**520 % (2**521 - 1)
+    limbs = [*split(half, 19, bits=26), half >> 19 * 26]
+    return [limbs[5 * lane + j] for j in range(5) for lane in range(4)]
+
+
 def outputs() -> dict[str, str]:
     files = {f"arith/curves/curve_{name}.h": parameters(curve) for name, curve in CURVES.items()}
     for name, passes in PASSES.items():
@@ -65,4 +72,7 @@ def outputs() -> dict[str, str]:
         files[f"arith/curves/base_{name}.h"] = base_table(
             "gen_weierstrass", curve, representation(curve), WINDOW, passes
         )
+    files["arith/curves/base_nistp521_avx2.h"] = base_table(
+        "gen_weierstrass", CURVES["nistp521"], p521_lanes, WINDOW, passes=8
+    )
     return files

@@ -7,15 +7,12 @@
 #ifndef P521_LIMBS_H
 #define P521_LIMBS_H
 
-#include "ct.h"
-#include "curve_nistp521.h"
-#include "divsteps.h"
-#include "p521_wide.h"
-#include "verify.h"
-
 #define LIMBS 9
 #define LIMB_BITS 58
 #define LIMB_MASK (((int64_t)1 << LIMB_BITS) - 1)
+
+#include "p521_convert.h"
+#include "p521_wide.h"
 
 typedef struct {
     int64_t limb[LIMBS];
@@ -77,51 +74,20 @@ static inline void fe_half(fe *r, const fe *a) {
 
 /* Needs an integer below 2^521. Leaves weight 1. */
 static inline void fe_from_words(fe *r, const uint64_t words[CURVE_WORDS]) {
-    for (int i = 0; i < LIMBS; i++) {
-        int word = LIMB_BITS * i / 64, shift = LIMB_BITS * i % 64;
-        uint64_t bits = words[word] >> shift | words[word + 1] << 1 << (63 - shift);
-        r->limb[i] = (int64_t)bits & LIMB_MASK;
-    }
+    limbs_from_words(r->limb, words);
 }
 
-static __attribute__((noinline, unused)) void fe_to_words(uint64_t words[CURVE_WORDS],
-                                                          const fe *a) {
+static __attribute__((noinline, unused)) void fe_to_words(uint64_t *words, const fe *a) {
     fe_verify(a, 5);
-    /* The first pass carries out at most 11 in size, the second at most 1, and the third nothing.
-     */
-    fe t = *a;
-    int64_t carry = 0;
-    for (int pass = 0; pass < 3; pass++) {
-        for (int i = 0; i < LIMBS; i++) {
-            int bits = i < LIMBS - 1 ? LIMB_BITS : LIMB_BITS - 1;
-            carry += t.limb[i];
-            t.limb[i] = carry & (((int64_t)1 << bits) - 1);
-            carry >>= bits;
-        }
-    }
-    VERIFY_CHECK(carry == 0);
-
-    int64_t common_bits = 2 * t.limb[LIMBS - 1] + 1;
-    for (int i = 0; i < LIMBS - 1; i++)
-        common_bits &= t.limb[i];
-    uint64_t is_p = ct_mask_equal((uint64_t)common_bits, LIMB_MASK);
-
-    for (int i = 0; i < CURVE_WORDS; i++)
-        words[i] = 0;
-    for (int i = 0; i < LIMBS; i++) {
-        int word = LIMB_BITS * i / 64, shift = LIMB_BITS * i % 64;
-        uint64_t limb = (uint64_t)t.limb[i] & ~is_p;
-        words[word] |= limb << shift;
-        words[word + 1] |= limb >> 1 >> (63 - shift);
-    }
+    fe copy = *a;
+    limbs_to_words(words, copy.limb);
 }
 
 /* The inverse of 0 is 0. Leaves weight 1. */
 static inline void fe_invert(fe *r, const fe *a) {
-    static const uint64_t p[CURVE_WORDS] = CURVE_P;
     uint64_t words[CURVE_WORDS];
     fe_to_words(words, a);
-    divsteps_invert(words, words, p, CURVE_P_BITS);
+    words_invert(words);
     fe_from_words(r, words);
 }
 

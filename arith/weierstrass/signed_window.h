@@ -93,12 +93,15 @@ static inline void table_scan(affine_point *r, const affine_point *table, int en
     memcpy(r, found, sizeof found);
 }
 
+/* A field held in vectors may bring its own. */
+#ifndef OWN_FE_SELECT
 static inline void fe_select(fe *r, uint64_t mask, const fe *set, const fe *clear) {
 #pragma GCC unroll 9
     for (size_t i = 0; i < sizeof(fe) / 8; i++)
         ((uint64_t *)r)[i] =
             ct_barrier(ct_select(mask, ((const uint64_t *)set)[i], ((const uint64_t *)clear)[i]));
 }
+#endif
 
 /* r = digit * P, from a table of P, 2P, 3P and so on. */
 static inline void table_lookup(affine_point *r, const affine_point *table, int entries,

@@ -1,10 +1,12 @@
-/* Constant-time Diffie-Hellman with uncompressed public keys. Include a curve_*.h, a field and a
- * base table first. The shared secret is x alone if api.h gives it the length of one coordinate,
- * and otherwise x then y. A primitive may define:
+/* Constant-time Diffie-Hellman. Include a curve_*.h, a field and a base table first.
+ * A public key or shared secret is x alone if api.h gives it the length of one coordinate, and
+ * otherwise x then y. A primitive may define:
  *
- *   DH_LITTLE_ENDIAN   integers are little-endian, not big-endian
- *   DH_SCALAR          the name of a `void f(uint64_t k[CURVE_WORDS], const unsigned char *sk)`
- * that sets k < 2n; by default k is the low CURVE_N_BITS bits of the secret key
+ *   DH_LITTLE_ENDIAN     integers are little-endian, not big-endian
+ *   DH_SCALAR            the name of a `void f(uint64_t k[CURVE_WORDS], const unsigned char *sk)`
+ *                        that sets k < 2n; by default k is the key's low CURVE_N_BITS bits
+ *   DH_SQUARE_ROOT_VAR   for keys of x alone, the name of a `void f(fe *root, const fe *a)` that
+ *                        finds a root of weight 1 if there is one
  */
 #ifndef WEIERSTRASS_DH_H
 #define WEIERSTRASS_DH_H
@@ -51,11 +53,17 @@ static void write_coordinate(unsigned char *bytes, const fe *a) {
 }
 
 static bool read_point_var(affine_point *q, const unsigned char *pk) {
-    if (!read_coordinate_var(&q->x, pk) || !read_coordinate_var(&q->y, pk + CURVE_BYTES))
+    if (!read_coordinate_var(&q->x, pk))
         return false;
     fe cubic, yy;
     uint64_t left[CURVE_WORDS], right[CURVE_WORDS];
     curve_cubic(&cubic, &q->x);
+#ifdef DH_SQUARE_ROOT_VAR
+    DH_SQUARE_ROOT_VAR(&q->y, &cubic);
+#else
+    if (!read_coordinate_var(&q->y, pk + CURVE_BYTES))
+        return false;
+#endif
     fe_square(&yy, &q->y);
     fe_to_words(left, &yy);
     fe_to_words(right, &cubic);
