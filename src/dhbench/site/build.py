@@ -47,7 +47,7 @@ def build_site(results: list[Path], out: Path) -> Path:
     code = _code_fingerprint()
     with updating(out) as folder:
         known = folder.recall("catalogue", code)
-        found = catalogue(_progress(tarballs, "Reading"), known.memo if known else "")
+        found = catalogue(tarballs, known.memo if known else "")
         folder.start("catalogue", code).memo = found.memo
         for path, cause in found.damaged.items():
             print(one_line(f"warning: passed over {path}: {cause}"), file=sys.stderr)

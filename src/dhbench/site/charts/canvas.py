@@ -25,9 +25,9 @@ _IN_THE_DARK = {
     PURPLE: "#c4a2f0",
     RED: "#ff8f85",
 }
-FONT_SIZE = 12
-# One point is drawn as one CSS pixel. Keep these sizes in step with chart.html and site.css.
-_WIDE, _NARROW = (760, 400), (360, 420)
+FONT_SIZE = 13
+# One point is drawn as one CSS pixel. Keep these sizes in step with chart.html.
+_WIDE, _NARROW = (960, 440), (360, 480)
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "dhbench",
@@ -89,7 +89,9 @@ def _svg(plot: Callable[[Axes], None], x_label: str, y_label: str, size: tuple[i
 
 def _themed(svg: str) -> str:
     svg = re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], count=1, flags=re.S)
-    svg = re.sub(r"font-family: [^;\"]+", "font-family: system-ui, sans-serif", svg)
+    svg = re.sub(
+        r"font-family: [^;\"]+", "font-family: Helvetica, Arial, 'Liberation Sans', sans-serif", svg
+    )
     light = dark = ""
     for colour, other in _IN_THE_DARK.items():
         svg = svg.replace(f": {colour}", f": var(--c{colour[1:]}, {colour})")

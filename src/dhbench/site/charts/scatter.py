@@ -16,7 +16,6 @@ from dhbench.site.machine import shared_time
 
 KEY = "A solid point passed the constant-time check, a hollow one has not; a cross is unsafe."
 _Box = tuple[float, float, float, float]
-_LABEL_SIZE = canvas.FONT_SIZE - 1
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,16 @@ def scatter(points: Sequence[Point], x_label: str, *, log_x: bool = False) -> ca
     """All the points must have one unit."""
 
     def plot(axes: Axes) -> None:
+        size = canvas.FONT_SIZE if axes.bbox.width > 500 else canvas.FONT_SIZE - 2.5
         _scale(axes, points, log_x)
         spots = [axes.transData.transform((p.x, shared_time(p.entry))) for p in points]
         taken = [(x - 5, y - 5, x + 5, y + 5) for x, y in spots]
         for point, (x, y) in zip(points, spots, strict=True):
             label = _label(point.entry)
-            box = _free_box(axes, x, y, 0.56 * _LABEL_SIZE * len(label), taken)
+            box = _free_box(axes, x, y, 0.53 * size * len(label), taken)
             taken.append(box)
             _draw_point(axes, point)
-            _draw_label(axes, point, label, (box[0] - x, box[2] - x, box[1] + 6 - y))
+            _draw_label(axes, point, label, size, (box[0] - x, box[2] - x, box[1] + 6 - y))
 
     unit = UNIT_NAMES[points[0].entry.unit]
     return canvas.draw(plot, x_label, f"Shared secret, {unit} (lower is faster)")
@@ -46,7 +46,7 @@ def scatter(points: Sequence[Point], x_label: str, *, log_x: bool = False) -> ca
 def highlighted(chart: canvas.Chart, primitive: str) -> canvas.Chart:
     name = links.slug(primitive)
     return chart.with_style(
-        f"[id^=point-],[id^=label-]{{opacity:.55}}#point-{name},#label-{name}{{opacity:1}}"
+        f"[id^=point-],[id^=label-]{{opacity:.65}}#point-{name},#label-{name}{{opacity:1}}"
         f"#label-{name} text{{font-weight:700}}#point-{name} use{{stroke-width:4px!important}}"
     )
 
@@ -91,7 +91,9 @@ def _draw_point(axes: Axes, point: Point) -> None:
     )
 
 
-def _draw_label(axes: Axes, point: Point, label: str, offsets: tuple[float, float, float]) -> None:
+def _draw_label(
+    axes: Axes, point: Point, label: str, size: float, offsets: tuple[float, float, float]
+) -> None:
     left, right, up = offsets
     # Anchored at the end nearest its point, a label stays beside it in any font.
     across, align = (left, "left") if left > 0 else (right, "right") if right < 0 else (0, "center")
@@ -103,7 +105,7 @@ def _draw_label(axes: Axes, point: Point, label: str, offsets: tuple[float, floa
         textcoords="offset points",
         horizontalalignment=align,
         verticalalignment="center",
-        fontsize=_LABEL_SIZE,
+        fontsize=size,
         gid=f"label-{links.slug(point.entry.primitive.name)}",
     )
     if math.hypot(across, up) > 16:

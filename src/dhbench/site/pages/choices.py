@@ -65,7 +65,7 @@ def _table(machine: Machine, title: str, unit: Unit, levels: dict[int, list[Entr
         Column("Fastest"),
         Column("Shared secret", True),
         Column("Key pair", True),
-        Column("Secrets a second", True),
+        Column("Secrets per second", True),
         Column("Also consider"),
     ]
     note = f"In {UNIT_NAMES[unit]}, each over its 95% interval."

@@ -28,6 +28,7 @@ class Trend(NamedTuple):
     first: Entry
     last: Entry
     runs: int
+    marks: list[str]
     plot: TrendPlot
 
 
@@ -84,8 +85,9 @@ def _trends(group: Sequence[Sequence[Step]]) -> Iterator[Trend]:
                 points.append((step.entry.build.shared, changes if points else []))
                 entries.append(step.entry)
                 changes = []
-        if points:
-            yield Trend(entries[0], entries[-1], len(entries), trend_plot(points))
+        if len(points) > 1:
+            marks = [*verdict_marks(entries[-1]), *run_marks(entries[-1])]
+            yield Trend(entries[0], entries[-1], len(entries), marks, trend_plot(points))
 
 
 def _steps_table(group: Sequence[Sequence[Step]]) -> Table:

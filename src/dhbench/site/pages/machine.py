@@ -73,7 +73,7 @@ def _tables(machine: Machine, unit: Unit, entries: Sequence[Entry]) -> Iterator[
         Column("Implementation"),
         Column(UNIT_NAMES[unit].capitalize(), True, key="time"),
         Column("Quartiles", True),
-        Column("A second", True, key="per_second"),
+        Column("Per second", True),
     ]
     context = {"machine": machine.name, "unit": unit}
     yield Table(

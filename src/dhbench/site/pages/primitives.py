@@ -88,7 +88,7 @@ def _machine_tables(machines: Sequence[Machine], primitive: str) -> Iterator[Tab
         Column("Implementation"),
         Column("Shared secret", True),
         Column("Key pair", True),
-        Column("Secrets a second", True),
+        Column("Secrets per second", True),
         Column("Run"),
     ]
     for unit in dict.fromkeys(entry.unit for _, entry in leaders):
