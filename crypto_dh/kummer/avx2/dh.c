@@ -1,0 +1,2 @@
+#include "kummer_avx2.h"
+#include "kummer_api.h"

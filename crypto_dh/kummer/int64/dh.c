@@ -1,0 +1,5 @@
+#define KUMMER_SMALL_CONSTANTS
+
+#include "kummer_field_int64.h"
+#include "kummer_ladder.h"
+#include "kummer_api.h"

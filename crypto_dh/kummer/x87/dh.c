@@ -1,0 +1,3 @@
+#include "x87_kummer.h"
+#include "kummer_ladder.h"
+#include "kummer_api.h"
