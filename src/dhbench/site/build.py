@@ -11,7 +11,7 @@ from pydantic import BaseModel
 import dhbench
 from dhbench import paths
 from dhbench.formats.text import one_line
-from dhbench.records import Run
+from dhbench.records import Run, Series
 from dhbench.site.catalogue import Catalogue, catalogue
 from dhbench.site.folder import Folder, Part, updating
 from dhbench.site.machine import Machine
@@ -28,17 +28,27 @@ from dhbench.site.pages import (
 )
 from dhbench.site.pages import machine as machine_page
 from dhbench.site.workers import each_result
-from dhbench.tarball import find_tarballs, read_run
+from dhbench.tarball import TarballError, find_tarballs, read_run
 from dhbench.tarball.reader import opened
 
 
-class _Memo(BaseModel):
+class _RefusedSamplesError(Exception):
+    """Holds a run's digest and the cause."""
+
+
+class _Summary(BaseModel):
     """What the pages about all machines need from each one."""
 
     runs: list[Run]
     front_section: str
     papers_run: str
     papers_coverage: int
+
+
+class _Memo(BaseModel):
+    summary: _Summary | None
+    # Why runs were passed over, by their digests.
+    refused: dict[str, str]
 
 
 def build_site(results: list[Path], out: Path) -> Path:
@@ -49,10 +59,14 @@ def build_site(results: list[Path], out: Path) -> Path:
         known = folder.recall("catalogue", code)
         found = catalogue(tarballs, known.memo if known else "")
         folder.start("catalogue", code).memo = found.memo
+        summaries = {}
+        for name, memo in _update_machines(folder, found, code).items():
+            found.damaged |= {found.tarballs[name][run]: why for run, why in memo.refused.items()}
+            if memo.summary:
+                summaries[name] = memo.summary
         for path, cause in found.damaged.items():
             print(one_line(f"warning: passed over {path}: {cause}"), file=sys.stderr)
-        memos = _update_machines(folder, found, code)
-        _write_common_pages(partial(folder.write, folder.start("common")), memos, found)
+        _write_common_pages(partial(folder.write, folder.start("common")), summaries, found)
     return out / "index.html"
 
 
@@ -75,26 +89,42 @@ def _update_machines(folder: Folder, found: Catalogue, code: str) -> dict[str, _
 
 
 def _make_machine(tarballs: dict[str, Path]) -> tuple[dict[str, str], str]:
-    files: dict[str, str] = {}
-    return files, _write_machine(files.__setitem__, tarballs).model_dump_json()
+    """The machine's files and its memo. Samples are parsed only here, so may be refused here."""
+    refused: dict[str, str] = {}
+    while sound := {digest: path for digest, path in tarballs.items() if digest not in refused}:
+        files: dict[str, str] = {}
+        try:
+            summary = _write_machine(files.__setitem__, sound)
+        except _RefusedSamplesError as error:
+            refused[error.args[0]] = error.args[1]
+        else:
+            return files, _Memo(summary=summary, refused=refused).model_dump_json()
+    return {}, _Memo(summary=None, refused=refused).model_dump_json()
 
 
-def _write_machine(write: Write, tarballs: dict[str, Path]) -> _Memo:
+def _samples(digest: str, path: Path) -> dict[str, Series]:
+    try:
+        with opened(path) as contents:
+            return dict(contents.series())
+    except TarballError as error:
+        raise _RefusedSamplesError(digest, str(error).removeprefix(f"{path}: ")) from None
+
+
+def _write_machine(write: Write, tarballs: dict[str, Path]) -> _Summary:
     runs = {digest: read_run(tarballs[digest], samples=False) for digest in sorted(tarballs)}
     machine = Machine(runs.values())
     current = machine.current()
     # Samples are most of a run, so only one run's are in memory at a time.
     for digest, run in runs.items():
         if entries := [entry for entry in current if entry.run is run]:
-            with opened(tarballs[digest]) as contents:
-                builds.write_pages(write, machine, entries, dict(contents.series()))
+            builds.write_pages(write, machine, entries, _samples(digest, tarballs[digest]))
     for primitive in machine.primitives:
         implementations.write_page(write, machine, primitive)
     history.write_pages(write, machine)
     fields.write_page(write, machine)
     chosen = papers.choose_run(machine.runs)
     papers.write_machine_page(write, machine, chosen)
-    return _Memo(
+    return _Summary(
         runs=machine.abridged(),
         front_section=machine_page.write_page(write, machine),
         papers_run=next(digest for digest, run in runs.items() if run is chosen),
@@ -102,19 +132,21 @@ def _write_machine(write: Write, tarballs: dict[str, Path]) -> _Memo:
     )
 
 
-def _write_common_pages(write: Write, memos: dict[str, _Memo], found: Catalogue) -> None:
-    machines = [Machine(memo.runs) for memo in memos.values()]
+def _write_common_pages(write: Write, summaries: dict[str, _Summary], found: Catalogue) -> None:
+    machines = [Machine(each.runs) for each in summaries.values()]
     machines.sort(key=lambda machine: machine.runs[-1].manifest.started, reverse=True)
     for file in (resources.files("dhbench.site") / "static").iterdir():
         write(f"static/{file.name}", file.read_text(encoding="utf-8"))
     primitives.write_pages(write, machines)
-    featured = max((m.name for m in machines), key=lambda n: memos[n].papers_coverage, default=None)
+    featured = max(
+        (m.name for m in machines), key=lambda n: summaries[n].papers_coverage, default=None
+    )
     run = None
     if featured is not None:
-        run = read_run(found.tarballs[featured][memos[featured].papers_run], samples=False)
+        run = read_run(found.tarballs[featured][summaries[featured].papers_run], samples=False)
     papers.write_common_page(write, machines, run)
     method.write_page(write)
-    sections = {name: memo.front_section for name, memo in memos.items()}
+    sections = {name: each.front_section for name, each in summaries.items()}
     front.write_pages(write, machines, sections, found.damaged)
 
 

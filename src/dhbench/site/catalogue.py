@@ -29,7 +29,7 @@ def catalogue(paths: Iterable[Path], memo: str) -> Catalogue:
     known = _KNOWN.validate_json(memo or "{}")
     keys = {path: _file_digest(path) for path in paths}
     new = [path for path, key in keys.items() if key not in known]
-    answers = dict(zip(new, each_result(_identify, new, "Reading", per_worker=10), strict=True))
+    answers = dict(zip(new, each_result(_identify, new, "Reading", per_worker=40), strict=True))
     found, seen = Catalogue(), {}
     for path, key in keys.items():
         answer = answers[path] if path in answers else known[key]
@@ -57,7 +57,6 @@ def _identify(path: Path) -> tuple[str, str] | str:
     """The machine and the run's digest, or what is wrong with the file."""
     try:
         with opened(path) as contents:
-            contents.check_samples()
             return contents.run.host.machine, contents.digest
     except TarballError as error:
         return str(error).removeprefix(f"{path}: ")

@@ -1,15 +1,15 @@
 """The geometry of a series' samples: a close-up histogram, and a row of marks for each process."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
-from dhbench.records import GATES, KEPT, Round, Series, Timing
+import numpy as np
+from numpy.typing import NDArray
+
+from dhbench.records import GATES, KEPT, Series, Timing
 from dhbench.site.charts.scale import Scale
-from dhbench.stats import kept_values
 
 _BIN = 20
+_EDGES = np.linspace(0, 1, 1000 // _BIN + 1)
 _HISTOGRAM_HEIGHT = 90
 _ROW_HEIGHT = 10
 # An interrupted sample can be a thousand times too long, and would squeeze the rest to a line.
@@ -34,68 +34,86 @@ class SamplePlot:
     choosing_rounds: int
 
 
+@dataclass(frozen=True)
+class _Samples:
+    """Arrays with an element for each sample. A large site draws ten million of them."""
+
+    values: NDArray[np.float64]
+    kept: NDArray[np.bool_]
+    quoted: NDArray[np.bool_]
+    row: NDArray[np.int64]
+
+
 def sample_plot(series: Series, timing: Timing) -> SamplePlot | None:
-    quoted = [each for each in series.rounds if each.values and each.role == "quote"]
+    quoting = [each for each in series.rounds if each.values and each.role == "quote"]
     choosing = [each for each in series.rounds if each.values and each.role == "choose"]
-    if not quoted:
+    if not quoting:
         return None
-    every = [value for round_ in quoted + choosing for value in round_.values]
-    gates = Counter("".join(round_.gates for round_ in quoted + choosing))
-    repeats, estimate = series.repeats, timing.estimate
+    rounds = quoting + choosing
+    gates = "".join(each.gates for each in rounds)
+    values = np.array([value for each in rounds for value in each.values]) / series.repeats
+    row = np.arange(len(rounds)).repeat([len(each.values) for each in rounds])
+    kept = np.frombuffer(gates.encode(), np.uint8) == ord(KEPT)
+    samples = _Samples(values, kept, row < len(quoting), row)
     whole = Scale.around(
-        max(min(min(every) / repeats, estimate), estimate / _REACH),
-        min(max(max(every) / repeats, estimate), estimate * _REACH),
+        max(min(float(values.min()), timing.estimate), timing.estimate / _REACH),
+        min(max(float(values.max()), timing.estimate), timing.estimate * _REACH),
     )
-    low, high = whole.low * repeats, whole.high * repeats
     return SamplePlot(
-        histogram=_histogram(quoted, repeats, timing),
-        rows=_rows(quoted + choosing, repeats, timing, whole),
-        tally=[(meaning, gates[gate]) for gate, meaning in GATES.items() if gates[gate]],
-        off_scale=len([value for value in every if not low <= value <= high]),
+        histogram=_histogram(samples, timing),
+        rows=_rows(samples, timing, whole),
+        tally=[(meaning, gates.count(gate)) for gate, meaning in GATES.items() if gate in gates],
+        off_scale=int(np.count_nonzero((values < whole.low) | (values > whole.high))),
         choosing_rounds=len(choosing),
     )
 
 
-def _histogram(rounds: Sequence[Round], repeats: int, timing: Timing) -> Panel:
-    kept = [value for round_ in rounds for value in kept_values(round_)]
-    every = [value for round_ in rounds for value in round_.values]
-    bulk = sorted(kept or every)
+def _histogram(samples: _Samples, timing: Timing) -> Panel:
+    every = np.sort(samples.values[samples.quoted])
+    kept = np.sort(samples.values[samples.quoted & samples.kept])
+    bulk = kept if len(kept) else every
     tail = len(bulk) // 25
     scale = Scale.around(
-        min(bulk[tail] / repeats, timing.low or timing.estimate),
-        max(bulk[-1 - tail] / repeats, timing.high or timing.estimate),
+        min(float(bulk[tail]), timing.low or timing.estimate),
+        max(float(bulk[-1 - tail]), timing.high or timing.estimate),
     )
-    kept_bins, all_bins = (
-        Counter(x // _BIN for x in scale.places(values, repeats) if 0 < x < 1000)
-        for values in (kept, every)
-    )
-    tallest = max(all_bins.values(), default=1)
+    edges = scale.low + (scale.high - scale.low) * _EDGES
+    all_bins, kept_bins = (np.diff(each.searchsorted(edges)) for each in (every, kept))
+    unit = _HISTOGRAM_HEIGHT / max(int(all_bins.max()), 1)
 
-    def bars(bins: Counter[int]) -> str:
-        return "".join(
-            f"M{column * _BIN} {_HISTOGRAM_HEIGHT}h{_BIN - 2}"
-            f"v-{_HISTOGRAM_HEIGHT * count // tallest or 1}h-{_BIN - 2}z"
-            for column, count in bins.items()
-        )
+    def bars(bins: NDArray[np.int64], shown: NDArray[np.bool_]) -> str:
+        heights = np.ceil(bins[shown] * unit).astype(np.int64)
+        bar = f"M%d {_HISTOGRAM_HEIGHT}v-%dh{_BIN - 2}V{_HISTOGRAM_HEIGHT}z"
+        return _path(bar, shown.nonzero()[0] * _BIN, heights)
 
-    aside = Counter({column: n for column, n in all_bins.items() if n > kept_bins[column]})
-    paths = {"bins-aside": bars(aside), "bins-kept": bars(kept_bins)}
+    paths = {
+        "bins-aside": bars(all_bins, all_bins > kept_bins),
+        "bins-kept": bars(kept_bins, kept_bins > 0),
+    }
     return _panel(_HISTOGRAM_HEIGHT, scale, timing, paths)
 
 
-def _rows(rounds: Sequence[Round], repeats: int, timing: Timing, scale: Scale) -> Panel:
-    paths = {"aside": "", "choosing": "", "kept": ""}
-    step = min(_ROW_HEIGHT, 300 / len(rounds))
-    for index, round_ in enumerate(rounds):
-        y = round(6 + index * step)
-        places = scale.places(round_.values, repeats)
-        kept = [gate == KEPT for gate in round_.gates]
-        dot, stroke = f" {y}h0", f" {y - 4}v8"
-        kind = "kept" if round_.role == "quote" else "choosing"
-        paths[kind] += "".join([f"M{x}{dot}" for x in set(compress(places, kept))])
-        aside = {x for x, is_kept in zip(places, kept, strict=True) if not is_kept}
-        paths["aside"] += "".join([f"M{x}{stroke}" for x in aside])
-    return _panel(round(4 + len(rounds) * step), scale, timing, paths)
+def _rows(samples: _Samples, timing: Timing, scale: Scale) -> Panel:
+    count = int(samples.row[-1]) + 1
+    step = min(_ROW_HEIGHT, 300 / count)
+    share = (samples.values - scale.low) / (scale.high - scale.low)
+    x = (1000 * share.clip(0, 1)).astype(np.int64)
+    y = (6 + samples.row * step).astype(np.int64)
+    aside = ~samples.kept
+    choosing, quoted = samples.kept & ~samples.quoted, samples.kept & samples.quoted
+    paths = {
+        "aside": _path("M%d %dv8", x[aside], y[aside] - 4),
+        "choosing": _path("M%d %dh0", x[choosing], y[choosing]),
+        "kept": _path("M%d %dh0", x[quoted], y[quoted]),
+    }
+    return _panel(round(4 + count * step), scale, timing, paths)
+
+
+def _path(shape: str, first: NDArray[np.int64], second: NDArray[np.int64]) -> str:
+    """The shape once for each pair of numbers."""
+    numbers = [0] * (2 * len(first))
+    numbers[::2], numbers[1::2] = first.tolist(), second.tolist()
+    return shape * len(first) % tuple(numbers)
 
 
 def _panel(height: int, scale: Scale, timing: Timing, paths: dict[str, str]) -> Panel:

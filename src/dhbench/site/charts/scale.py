@@ -1,7 +1,6 @@
 """A linear axis for the charts that templates draw, whose plots are 1,000 units long."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -18,12 +17,6 @@ class Scale:
 
     def __call__(self, value: float) -> int:
         return round(1000 * min(max((value - self.low) / (self.high - self.low), 0), 1))
-
-    def places(self, values: Sequence[int], per: int) -> list[int]:
-        """Of each value divided by `per`. A site places millions, so this makes no calls."""
-        low, high = self.low * per, self.high * per
-        factor = 1000 / (high - low)
-        return [0 if v < low else 1000 if v > high else int((v - low) * factor) for v in values]
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Round values, each as its place in per cent and its text."""
