@@ -65,11 +65,33 @@ INLINE void fe_scale(fe *r, const fe *a, int factor) {
 
 /* A product on its way to reduction: c[k] is the coefficient of t^k. Rows are added from the top
  * down, and each finished coefficient is eliminated at once, so 13 registers hold all that is
- * live. Once the loops are unrolled, `begun` is known to the compiler and costs nothing. */
+ * live. Once the loops are unrolled, `begun` is known and costs nothing. */
 typedef struct {
     limb c[23];
-    unsigned begun;
+    unsigned begun; /* bit k: c[k] has a value */
 } wide;
+
+/* The order of the reduction, after t^22 down to t^13 are gone: each entry carries from that power
+ * of t, and 12 eliminates t^12. The terms below t^LATE_TERMS are multiplied only after the first
+ * EARLY_STEPS entries, which do not touch them, so the core has work while those carries run. */
+#ifdef P224_FP_AVX2
+/* Four short chains side by side: four more carries than below, but five deep, not thirteen. */
+static const int reduction_order[] = {12, 9, 0, 3, 6, 10, 1, 4, 7, 11, 2, 8, 12, 5, 9, 3, 0, 6};
+enum { LATE_TERMS = 0, EARLY_STEPS = 0 };
+#else
+static const int reduction_order[] = {8, 9, 10, 11, 12, 0, 1, 2, 3, 4, 5, 6, 7, 8};
+enum { LATE_TERMS = 8, EARLY_STEPS = 4 };
+#endif
+enum { STEPS = sizeof reduction_order / sizeof reduction_order[0] };
+
+/* A row, and whether this is the pass for its late terms. */
+typedef struct {
+    int i, late;
+} row;
+
+INLINE int row_has(row at, int j) {
+    return (at.i + j < LATE_TERMS) == at.late;
+}
 
 INLINE void wide_add_product(wide *w, int k, limb a, limb b) {
     w->c[k] = w->begun >> k & 1 ? limb_mul_add(a, b, w->c[k]) : limb_mul(a, b);
@@ -78,18 +100,25 @@ INLINE void wide_add_product(wide *w, int k, limb a, limb b) {
 }
 
 /* Adds a t^i b. */
-INLINE void wide_add_row(wide *w, int i, limb a, const fe *b) {
+INLINE void wide_add_row(wide *w, row at, limb a, const fe *b) {
     REREAD(b);
-    UNROLL for (int j = 11; j >= 0; j--) wide_add_product(w, i + j, a, b->v[j]);
+    UNROLL for (int j = 11; j >= 0; j--) {
+        if (row_has(at, j))
+            wide_add_product(w, at.i + j, a, b->v[j]);
+    }
 }
 
-/* Adds row i of a multiple of b^2, given that multiple of limb i. Cross terms are taken once. */
-INLINE void wide_add_square_row(wide *w, int i, limb a, const fe *b) {
+/* Adds row i of factor * b^2. Cross terms are taken once, with one limb doubled beforehand. */
+INLINE void wide_add_square_row(wide *w, row at, int factor, const fe *b) {
+    int i = at.i;
+    if (at.late && !row_has(at, i))
+        return;
     REREAD(b);
-    limb twice = i < 11 ? limb_add(a, a) : a;
+    limb once = factor == 1 ? b->v[i] : limb_mul(b->v[i], LIMB((double)factor));
+    limb twice = i < 11 ? limb_add(once, once) : once;
     UNROLL for (int j = 11; j >= 0; j--) {
-        if (j >= i)
-            wide_add_product(w, i + j, j == i ? a : twice, b->v[j]);
+        if (j >= i && row_has(at, j))
+            wide_add_product(w, i + j, j == i ? once : twice, b->v[j]);
     }
 }
 
@@ -100,62 +129,64 @@ INLINE void wide_eliminate(wide *w, int k) {
     w->begun &= ~(1u << k);
 }
 
-/* Row i completes t^(i + 11). This eliminates t^22 down to t^13. */
-INLINE void wide_end_row(wide *w, int i) {
-    if (i + 11 >= 13)
-        wide_eliminate(w, i + 11);
-}
-
-/* Leaves |c[k]| <= unit[k + 1] / 2. */
+/* Leaves |c[k]| <= unit[k + 1] / 2. Adding alpha rounds off that low part, and taking it away
+ * again gives the carry. */
 INLINE void wide_carry(wide *w, int k) {
-    limb high = limb_round(w->c[k], unit[k + 1]);
-    w->c[k] = limb_sub(w->c[k], high);
-    w->c[k + 1] = w->begun >> (k + 1) & 1 ? limb_add(w->c[k + 1], high) : high;
-}
-
-/* The rest of the reduction: each entry carries from that power of t, and 12 eliminates t^12. */
+    limb alpha = LIMB(0x3p51 * unit[k + 1]);
+    limb rounded = limb_add(w->c[k], alpha), high = limb_sub(rounded, alpha);
 #ifdef P224_FP_AVX2
-/* Four short chains side by side: three more carries than below, but five deep, not thirteen. */
-static const int reduction_order[] = {12, 9, 0, 3, 6, 10, 1, 4, 7, 11, 2, 8, 12, 5, 9, 3, 0, 6};
+    w->c[k + 1] = w->begun >> (k + 1) & 1 ? limb_add(w->c[k + 1], high) : high;
 #else
-static const int reduction_order[] = {8, 9, 10, 11, 12, 0, 1, 2, 3, 4, 5, 6, 7, 8};
+    /* The same sum with one more addition, but the chain waits for two a carry, not three. */
+    w->c[k + 1] = limb_add(rounded, limb_sub(w->c[k + 1], alpha));
 #endif
-
-INLINE void wide_reduce(fe *r, wide *w) {
-    COUNT("reduce", 1);
-    UNROLL for (unsigned i = 0; i < sizeof reduction_order / sizeof(int); i++) {
-        if (reduction_order[i] == 12)
-            wide_eliminate(w, 12);
-        else
-            wide_carry(w, reduction_order[i]);
-    }
-    UNROLL for (int i = 0; i < 12; i++) r->v[i] = w->c[i];
-    VERIFY_LANES(SIZE(r) <= 1);
+    w->c[k] = limb_sub(w->c[k], high);
+    PIN_LIMB(w->c[k]);
+    PIN_LIMB(w->c[k + 1]);
 }
+
+INLINE void wide_step(wide *w, int step) {
+    if (reduction_order[step] == 12)
+        wide_eliminate(w, 12);
+    else
+        wide_carry(w, reduction_order[step]);
+}
+
+/* r = the reduced sum of what `rows` adds to the wide `w` for each row `at`. */
+#define REDUCE_ROWS(r, rows)                                                                       \
+    do {                                                                                           \
+        wide w;                                                                                    \
+        w.begun = 0;                                                                               \
+        UNROLL for (int i = 11; i >= 0; i--) {                                                     \
+            const row at = {i, 0};                                                                 \
+            rows;                                                                                  \
+            if (i + 11 >= 13)                                                                      \
+                wide_eliminate(&w, i + 11);                                                        \
+        }                                                                                          \
+        UNROLL for (int step = 0; step < EARLY_STEPS; step++) wide_step(&w, step);                 \
+        UNROLL for (int i = 0; i < LATE_TERMS; i++) {                                              \
+            const row at = {i, 1};                                                                 \
+            rows;                                                                                  \
+        }                                                                                          \
+        UNROLL for (int step = EARLY_STEPS; step < STEPS; step++) wide_step(&w, step);             \
+        UNROLL for (int i = 0; i < 12; i++)(r)->v[i] = w.c[i];                                     \
+        VERIFY_LANES(SIZE(r) <= 1);                                                                \
+        COUNT("reduce", 1);                                                                        \
+    } while (0)
 
 /* Each function below takes weight at most 64 and leaves r small. */
 
 KERNEL void fe_mul(fe *r, const fe *a, const fe *b) {
     VERIFY_WEIGHT(SIZE(a) * SIZE(b));
     COUNT_ENTER("mul");
-    wide w = {.begun = 0};
-    UNROLL for (int i = 11; i >= 0; i--) {
-        wide_add_row(&w, i, a->v[i], b);
-        wide_end_row(&w, i);
-    }
-    wide_reduce(r, &w);
+    REDUCE_ROWS(r, wide_add_row(&w, at, a->v[at.i], b));
     COUNT_LEAVE();
 }
 
 KERNEL void fe_square(fe *r, const fe *a) {
     VERIFY_WEIGHT(SIZE(a) * SIZE(a));
     COUNT_ENTER("square");
-    wide w = {.begun = 0};
-    UNROLL for (int i = 11; i >= 0; i--) {
-        wide_add_square_row(&w, i, a->v[i], a);
-        wide_end_row(&w, i);
-    }
-    wide_reduce(r, &w);
+    REDUCE_ROWS(r, wide_add_square_row(&w, at, 1, a));
     COUNT_LEAVE();
 }
 

@@ -4,19 +4,17 @@
 
 #include "p224_fp_field.h"
 
-/* r = a^2 - s */
-KERNEL void fe_square_minus(fe *r, const fe *a, const fe *s) {
-    VERIFY_WEIGHT(SIZE(a) * SIZE(a) + SIZE(s));
+/* r = a^2 - factor s */
+KERNEL void fe_square_minus(fe *r, const fe *a, int factor, const fe *s) {
+    VERIFY_WEIGHT(SIZE(a) * SIZE(a) + factor * SIZE(s));
     COUNT("add", 1);
+    COUNT("mul_small", 1);
     COUNT_ENTER("square");
-    wide w = {.begun = 0};
-    UNROLL for (int i = 11; i >= 0; i--) {
-        wide_add_square_row(&w, i, a->v[i], a);
-        w.c[i] = w.begun >> i & 1 ? limb_sub(w.c[i], s->v[i]) : -s->v[i];
-        w.begun |= 1u << i;
-        wide_end_row(&w, i);
-    }
-    wide_reduce(r, &w);
+    REDUCE_ROWS(r, {
+        wide_add_square_row(&w, at, 1, a);
+        if (at.i == 0)
+            wide_add_row(&w, at, LIMB((double)-factor), s);
+    });
     COUNT_LEAVE();
 }
 
@@ -27,13 +25,10 @@ KERNEL void fe_mul_minus_8_square(fe *r, const fe *a, const fe *b, const fe *v) 
     COUNT("square", 1);
     COUNT("mul_small", 1);
     COUNT_ENTER("mul");
-    wide w = {.begun = 0};
-    UNROLL for (int i = 11; i >= 0; i--) {
-        wide_add_row(&w, i, a->v[i], b);
-        wide_add_square_row(&w, i, limb_mul(v->v[i], LIMB(-8.0)), v);
-        wide_end_row(&w, i);
-    }
-    wide_reduce(r, &w);
+    REDUCE_ROWS(r, {
+        wide_add_row(&w, at, a->v[at.i], b);
+        wide_add_square_row(&w, at, -8, v);
+    });
     COUNT_LEAVE();
 }
 
@@ -43,13 +38,10 @@ KERNEL void fe_mul_minus_mul(fe *r, const fe *a, const fe *b, const fe *c, const
     COUNT("add", 1);
     COUNT("mul", 1);
     COUNT_ENTER("mul");
-    wide w = {.begun = 0};
-    UNROLL for (int i = 11; i >= 0; i--) {
-        wide_add_row(&w, i, a->v[i], b);
-        wide_add_row(&w, i, -c->v[i], d);
-        wide_end_row(&w, i);
-    }
-    wide_reduce(r, &w);
+    REDUCE_ROWS(r, {
+        wide_add_row(&w, at, a->v[at.i], b);
+        wide_add_row(&w, at, -c->v[at.i], d);
+    });
     COUNT_LEAVE();
 }
 

@@ -26,7 +26,7 @@ typedef double limb;
 /* x86-64 has 16 registers, too few for a product's sums and a factor as well. These emit nothing,
  * but keep the sums in the order written and leave the factor in memory, so that nothing spills. */
 #ifdef __x86_64__
-#define PIN_LIMB(x) __asm__ volatile("" : "+x"(x))
+#define PIN_LIMB(x) __asm__ volatile("" : : "x"(x))
 #define REREAD(pointer) __asm__ volatile("" : "+r"(pointer))
 #else
 #define PIN_LIMB(x) ((void)0)

@@ -56,9 +56,8 @@ static void point_double(point *r, const point *p) {
     fe_mul(&beta, &p->x, &gamma);
     fe_add(&s, &p->y, &p->z);
     fe_add(&t, &gamma, &delta);
-    fe_scale(&delta, &beta, 8);
-    fe_square_minus(&r->x, &alpha, &delta);
-    fe_square_minus(&r->z, &s, &t);
+    fe_square_minus(&r->x, &alpha, 8, &beta);
+    fe_square_minus(&r->z, &s, 1, &t);
     fe_scale(&s, &beta, 4);
     fe_sub(&s, &s, &r->x);
     fe_mul_minus_8_square(&r->y, &alpha, &s, &gamma);
@@ -84,7 +83,7 @@ static void point_add(point *r, const point *p, const addend *q) {
     fe_sub(&slope, &slope, &s1);
     fe_add(&t, &v, &v);
     fe_add(&t, &t, &hhh);
-    fe_square_minus(&r->x, &slope, &t);
+    fe_square_minus(&r->x, &slope, 1, &t);
     fe_mul(&r->z, &zz, &h);
     fe_sub(&t, &v, &r->x);
     fe_mul_minus_mul(&r->y, &slope, &t, &s1, &hhh);

@@ -14,8 +14,6 @@
 #define END(name) .size CRYPTO_SHARED_NAMESPACE(name), . - CRYPTO_SHARED_NAMESPACE(name)
 
 .text
-.p2align 3
-.Ltwo32: .quad 1 << 32
 
 /* (r, a, b): r = ab */
 KERNEL(p224_mul)

@@ -143,13 +143,8 @@
 /* Given the high half of the last quotient word in `shifted`, completes that word of q 2^32 from
  * `word`, adds it to `next`, and leaves the high half of `word` in its place. */
 .macro quotient_step shifted, word, next
-#ifdef MULX_SHIFT
-    mov \word, %rdx
-    mulx .Ltwo32(%rip), %rax, \word
-#else
     shlx %rcx, \word, %rax
     shrx %rcx, \word, \word
-#endif
     lea (\shifted, %rax), \shifted
     adc \shifted, \next
 .endm

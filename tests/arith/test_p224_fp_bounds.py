@@ -36,7 +36,8 @@ def stays_exact_and_ends_small(order, weight):
                 bound[lower] += Fraction(bound[k], 2**shift)
             bound[k] = 0
         else:
-            assert bound[k] <= 2**51 * UNIT[k + 1]
+            if max(bound[k], bound[k + 1]) > 2**51 * UNIT[k + 1]:
+                return False
             bound[k + 1] += bound[k] + UNIT[k + 1] // 2
             bound[k] = UNIT[k + 1] // 2
     return not any(bound[12:]) and all(bound[i] <= SMALL[i] for i in range(12))
