@@ -196,16 +196,19 @@ WORDS_INLINE void words_average(uint64_t *t, const uint64_t *w) {
 
 #if CURVE_WORDS <= 4
 #define SAVE(j) "mov %[t" #j "], %[w" #j "]\n\t"
-#define W_WRITTEN(j) [w##j] "=&r"(w[j]),
+#define W_WRITTEN(j) [w##j] "=&r"(w##j),
+#define W_DECLARE(j) uint64_t w##j;
+#define SAVED_DECLARE EACH(CURVE_WORDS, W_DECLARE)
 #define SAVED_OPERANDS EACH(CURVE_WORDS, W_WRITTEN) [carry] "+&r"(carry) :
 #else
 #define SAVE(j) "mov %[t" #j "], " W(j) "\n\t"
+#define SAVED_DECLARE uint64_t w[CURVE_WORDS];
 #define SAVED_OPERANDS "=m"(w), [carry] "+&r"(carry) : [w] "r"(w),
 #endif
 #define RESTORE(j) "cmovc " W(j) ", %[t" #j "]\n\t"
 
 WORDS_INLINE void words_reduce_once(uint64_t *t, uint64_t carry, const uint64_t *v) {
-    uint64_t w[CURVE_WORDS];
+    SAVED_DECLARE
     __asm__(EACH(CURVE_WORDS, SAVE) SUB_CHAIN "sbb $0, %[carry]\n\t" EACH(CURVE_WORDS, RESTORE)
             : T_ALL_UPDATED, SAVED_OPERANDS [v] "r"(v)
             : "cc", "memory");

@@ -5,8 +5,8 @@
  * A limb that wraps around is halved, because y^4 = 2^520 = 1/2. To stay in integers, a product
  * doubles all the other limbs instead and gives 2ab; an element x is therefore held as x/2.
  *
- * An element has weight w if no limb exceeds w (2^26 + 2^13) in size, or twice that for the top one.
- * Sums and differences add weights and never carry. Every function takes weights up to 5, and
+ * An element has weight w if no limb exceeds w (2^26 + 2^13) in size, or twice that for the top
+ * one. Sums and differences add weights and never carry. Every function takes weights up to 5, and
  * outputs may alias inputs. The scalar twin is p521_schoolbook.h.
  */
 #ifndef P521_AVX2_H
@@ -48,14 +48,16 @@ VECTOR_INLINE void vector_set(fe *r, int j, __m256i v) {
 }
 
 static inline void fe_add(fe *r, const fe *a, const fe *b) {
-    EACH_VECTOR (j)
+    EACH_VECTOR(j) {
         vector_set(r, j, _mm256_add_epi64(vector_get(a, j), vector_get(b, j)));
+    }
     fe_verify(r, 5);
 }
 
 static inline void fe_sub(fe *r, const fe *a, const fe *b) {
-    EACH_VECTOR (j)
+    EACH_VECTOR(j) {
         vector_set(r, j, _mm256_sub_epi64(vector_get(a, j), vector_get(b, j)));
+    }
     fe_verify(r, 5);
 }
 
@@ -64,7 +66,7 @@ static inline void fe_half(fe *r, const fe *a) {
     const __m256i one = _mm256_set1_epi64x(1);
     __m256i wrapped = _mm256_permute4x64_epi64(vector_get(a, 0), _MM_SHUFFLE(0, 3, 2, 1));
     wrapped = _mm256_sllv_epi64(wrapped & one, _mm256_setr_epi64x(25, 25, 25, 26));
-    EACH_VECTOR (j) {
+    EACH_VECTOR(j) {
         __m256i above = j < 4 ? _mm256_slli_epi64(vector_get(a, j + 1) & one, 25) : wrapped;
         /* A limb's upper 32 bits are all sign, so a 32-bit shift serves. */
         vector_set(r, j, _mm256_add_epi64(_mm256_srai_epi32(vector_get(a, j), 1), above));
@@ -74,8 +76,9 @@ static inline void fe_half(fe *r, const fe *a) {
 #define OWN_FE_SELECT
 static inline void fe_select(fe *r, uint64_t mask, const fe *set, const fe *clear) {
     __m256i masks = _mm256_set1_epi64x((int64_t)mask);
-    EACH_VECTOR (j)
+    EACH_VECTOR(j) {
         vector_set(r, j, _mm256_blendv_epi8(vector_get(clear, j), vector_get(set, j), masks));
+    }
 }
 
 /* A column is at most 1101 * 2^52 in size. Starting from 5 * 2^34 p, whose limbs are 1280 * 2^52
@@ -83,8 +86,9 @@ static inline void fe_select(fe *r, uint64_t mask, const fe *set, const fe *clea
 VECTOR_INLINE void columns_start(__m256i column[5]) {
     const int64_t scale = (int64_t)5 << 34, low = scale * limb_mask(0);
     const int64_t top = (int64_t)((uint64_t)scale * (uint64_t)limb_mask(LIMBS - 1));
-    EACH_VECTOR (j)
+    EACH_VECTOR(j) {
         column[j] = _mm256_setr_epi64x(low, low, low, j < 4 ? low : top);
+    }
 }
 
 /* turned[s] = 2 y^s v. */
@@ -129,8 +133,9 @@ VECTOR_INLINE void columns_finish(fe *r, __m256i column[5]) {
     carry = _mm256_permute4x64_epi64(carry, _MM_SHUFFLE(2, 1, 0, 3));
     column[0] = _mm256_add_epi64(column[0], carry);
     carry_up(column, 0);
-    EACH_VECTOR (j)
+    EACH_VECTOR(j) {
         vector_set(r, j, column[j]);
+    }
     fe_verify(r, 1);
 }
 
@@ -140,10 +145,11 @@ static __attribute__((noinline, unused)) void fe_mul(fe *r, const fe *a, const f
     fe_verify(a, 5);
     fe_verify(b, 5);
     columns_start(column);
-    EACH_VECTOR (j) {
+    EACH_VECTOR(j) {
         vector_turns(turned, vector_get(b, j));
-        EACH_VECTOR (i)
+        EACH_VECTOR(i) {
             columns_add(column, a, i, turned, j);
+        }
     }
     columns_finish(r, column);
 }
@@ -154,12 +160,13 @@ static __attribute__((noinline, unused)) void fe_square(fe *r, const fe *a) {
     fe twice;
     fe_verify(a, 5);
     columns_start(column);
-    EACH_VECTOR (j) {
+    EACH_VECTOR(j) {
         vector_turns(turned, vector_get(a, j));
         vector_set(&twice, j, turned[0]);
-        EACH_VECTOR (i)
+        EACH_VECTOR(i) {
             if (i <= j)
                 columns_add(column, i < j ? &twice : a, i, turned, j);
+        }
     }
     columns_finish(r, column);
 }

@@ -25,9 +25,11 @@ static inline void limbs_from_words(int64_t limbs[LIMBS], const uint64_t words[C
     }
 }
 
-/* Reduces fully, and overwrites the limbs. They must be below 2^(LIMB_BITS + 5) and 2^62 in size. */
+/* Reduces fully, and overwrites the limbs. They must be below 2^(LIMB_BITS + 5) and 2^62 in size.
+ */
 static inline void limbs_to_words(uint64_t words[CURVE_WORDS], int64_t limbs[LIMBS]) {
-    /* The first pass carries out a few bits, the second at most 1 in size, and the third nothing. */
+    /* The first pass carries out a few bits, the second at most 1 in size, and the third nothing.
+     */
     int64_t carry = 0;
     for (int pass = 0; pass < 3; pass++) {
         for (int i = 0; i < LIMBS; i++) {

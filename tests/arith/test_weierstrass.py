@@ -1,0 +1,107 @@
+"""Scalar multiplication: every scalar on small curves, and awkward ones on the real curves."""
+
+import ctypes
+import dataclasses
+import itertools
+import math
+import random
+
+import pytest
+
+import gen_weierstrass
+from cbuild import load_c, needs_cpu
+from weierstrass_curves import CURVES, Curve
+from weierstrass_tables import base_table, split
+
+
+class TwoWordCurve(Curve):
+    """The field code starts at two words."""
+
+    words = 2
+
+
+def small_curve(p):
+    """The first curve y^2 = x^3 + 2x + b over this field whose order is another prime."""
+    roots = {y * y % p: y for y in range(1, p)}
+    for b in itertools.count(1):
+        cubics = [(x**3 + 2 * x + b) % p for x in range(p)]
+        points = [(x, roots[cubic]) for x, cubic in enumerate(cubics) if cubic in roots]
+        n = 2 * len(points) + cubics.count(0) + 1
+        if n != p and all(n % d for d in range(2, math.isqrt(n) + 1)):
+            return TwoWordCurve(f"small{p}", p, 2, b, n, *points[0])
+    raise AssertionError
+
+
+def multiplier(curve, flags):
+    library = load_c("tests/arith/shims/weierstrass.c", flags=flags)
+    size = 8 * curve.words
+
+    def multiply(k, point=None):
+        out = ctypes.create_string_buffer(2 * size)
+        words = point and b"".join(value.to_bytes(size, "little") for value in point)
+        if library.shim_multiply(out, words, k.to_bytes(size, "little")):
+            return None
+        return int.from_bytes(out.raw[:size], "little"), int.from_bytes(out.raw[size:], "little")
+
+    return multiply
+
+
+# Orders of 9 to 13 bits give the bottom window of the variable base each of its widths.
+@pytest.mark.parametrize(
+    ("p", "window", "passes"), [(401, 3, 1), (563, 5, 2), (1499, 4, 2), (2213, 4, 3), (4513, 5, 1)]
+)
+def test_every_scalar_on_a_small_curve(p, window, passes, tmp_path):
+    curve = small_curve(p)
+    # The inversion sizes its words by this bound on the prime.
+    bits = f"CURVE_P_BITS {p.bit_length()}"
+    header = gen_weierstrass.parameters(curve).replace(bits, "CURVE_P_BITS 65")
+    header += '#include "montgomery_field.h"\n'
+    header += base_table("test", curve, gen_weierstrass.representation(curve), window, passes)
+    (tmp_path / "small.h").write_text(header)
+    multiply = multiplier(curve, f"-include {tmp_path / 'small.h'}")
+
+    expected = None
+    for k in range(2 * curve.n):
+        assert multiply(k) == expected, k
+        assert multiply(k, curve.base) == expected, k
+        expected = curve.add(expected, curve.base)
+
+
+# The P-521 builds assert that the formulas keep to the weights that the fields allow.
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("nistp521", "-include p521_chunghasan.h -include base_nistp521.h"),
+        pytest.param(
+            "nistp521",
+            "-mavx2 -include p521_avx2.h -include base_nistp521_avx2.h",
+            marks=needs_cpu("avx2"),
+        ),
+        ("nistp256", "-include p256_field.h -include base_nistp256.h"),
+    ],
+)
+def test_runs_of_zero_and_extreme_digits(name, flags):
+    curve, source = CURVES[name], random.Random(name)
+    multiply = multiplier(curve, flags)
+    bits = curve.n.bit_length()
+    scalars = [curve.n // 2, curve.n // 2 + 1, 2**bits - 1, 2 ** (bits - 2), 2 ** (bits // 2) - 1]
+    scalars += [int(digit * 120, 2) % 2**bits for digit in ["10000", "01111", "100000"]]
+    secret = source.randrange(curve.n)
+    peer = curve.multiply(secret, curve.base)
+    for k in scalars:
+        assert multiply(k) == curve.multiply(k, curve.base)
+        assert multiply(k, peer) == multiply(k * secret % curve.n)
+
+
+def test_a_table_whose_sums_could_wrap_is_refused():
+    with pytest.raises(ValueError, match="partial sums on brainpoolp256r1 reach the order"):
+        base_table("test", CURVES["brainpoolp256r1"], lambda x: split(x, 4), window=5, passes=8)
+
+
+@pytest.mark.parametrize("change", ["b", "n", "gy"])
+def test_wrong_parameters_are_refused(change):
+    curve = CURVES["brainpoolp160r1"]
+    with pytest.raises(ValueError, match="not a point of order n"):
+        gen_weierstrass.parameters(
+            dataclasses.replace(curve, **{change: getattr(curve, change) + 2})
+        )
