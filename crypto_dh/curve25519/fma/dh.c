@@ -1,0 +1,7 @@
+#include "x25519.h"
+#include "f25519_mulx.h"
+#include "x25519_fma.h"
+#include "x25519_table.h"
+#include "xdh_comb.h"
+#include "xdh_ladder_kernel.h"
+#include "xdh_api.h"

@@ -1,0 +1,7 @@
+#include "x448.h"
+#include "f448_goldilocks.h"
+#include "x448_fma.h"
+#include "x448_table.h"
+#include "xdh_comb.h"
+#include "xdh_ladder_kernel.h"
+#include "xdh_api.h"
