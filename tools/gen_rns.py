@@ -6,7 +6,7 @@ Run as a script, it picks two bases for any prime and prints the bounds that it 
 import argparse
 import textwrap
 from collections.abc import Iterable, Sequence
-from math import log2, prod
+from math import ceil, log2, prod
 
 from dhbench.errors import UsageError
 from dhbench.rns import program, published
@@ -201,7 +201,7 @@ def main() -> None:
     for name, base in (("first", bases.first), ("second", bases.second)):
         print(f"{name} base: e = {', '.join(map(str, bases.offsets(base)))}")
         print(f"  product: 2^{log2(prod(base)) - log2(prime):.2f} p")
-        print(f"  error of the Cox's estimate: below {float(bases.cox_error(base)):.4f}")
+        print(f"  error of the Cox's estimate: below {ceil(1000 * bases.cox_error(base)) / 1000}")
 
 
 if __name__ == "__main__":

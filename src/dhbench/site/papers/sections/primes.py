@@ -1,0 +1,230 @@
+"""Hamburg's question: what does a random prime cost, against one of special shape?"""
+
+from dataclasses import dataclass
+
+from dhbench.records import Timing
+from dhbench.site.papers import (
+    BarChart,
+    Block,
+    Figure,
+    Heading,
+    Missing,
+    Results,
+    Section,
+    Table,
+    Text,
+    Value,
+    measured,
+    measured_ratio,
+    modelled,
+    published,
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    label: str
+    code: str
+    his_cycles: Figure | str = ""
+    his_ratio: Figure | str = ""
+
+
+ROWS = "shared rows"
+# His estimate is 180 cycles to multiply and nine tenths of a schoolbook 222 to reduce.
+RANDOM_512 = (
+    Entry("random512/montgomery", "Random, Montgomery", ROWS, published(380, "380, estimated")),
+    Entry("random512/barrett", "Random, Barrett", ROWS),
+)
+FOLD_512 = Entry(
+    "p512-569/fold", "2^512 − 569", ROWS, published(212, "212, estimated"), published(1.8)
+)
+SPECIAL_512 = (
+    FOLD_512,
+    Entry("p521/schoolbook", "2^521 − 1, schoolbook", "C with intrinsics", published(222)),
+    Entry(
+        "p521/chunghasan",
+        "2^521 − 1, Chung-Hasan",
+        "C with intrinsics",
+        published(167),
+        published(2.3),
+    ),
+    Entry("ridinghood/karatsuba", "Ridinghood, 480 bits", "C", published(122), published(3.1)),
+    Entry("goldilocks/karatsuba", "Goldilocks, 448 bits", "C", published(122)),
+)
+RANDOM_256 = (
+    Entry("random256/montgomery", "Random, Montgomery", ROWS),
+    Entry("random256/barrett", "Random, Barrett", ROWS),
+)
+FOLD_256 = Entry("p25519/fold", "2^255 − 19", ROWS)
+SPECIAL_256 = (
+    Entry("p256/montgomery", "P-256", ROWS),
+    FOLD_256,
+    Entry("p25519/mulx", "2^255 − 19", "assembly"),
+)
+
+# A random prime's implementation, a special one's, and what else differs between them.
+EXCHANGES = (
+    ("brainpoolp512r1/montgomery", "nistp521/chunghasan", "9 more bits"),
+    ("brainpoolp512r1/montgomery", "nistp521/schoolbook", "9 more bits"),
+    ("brainpoolp256r1/montgomery", "nistp256/montgomery", "y is output too"),
+    ("brainpoolp512r1/montgomery", "curve448/goldilocks", "64 fewer bits, Montgomery ladder"),
+    ("brainpoolp256r1/montgomery", "curve25519/mulx", "Montgomery ladder, assembly"),
+)
+
+
+def section(results: Results) -> Section:
+    return Section(
+        title="Special against random primes",
+        source="Michael Hamburg, “Re: [Cfrg] Progress on curve recommendations for TLS WG”, "
+        "message to the CFRG list, August 2014",
+        year=2014,
+        blocks=[
+            *_answer(results),
+            _large_fields(results),
+            BarChart(
+                "One multiplication, 448 to 521 bits",
+                results.unit,
+                [
+                    (entry.label, measured(results.field(entry.name, "mul")))
+                    for entry in RANDOM_512 + SPECIAL_512
+                ],
+            ),
+            _small_fields(results),
+            Heading("The count of word multiplications"),
+            _word_model(results),
+            Heading("Whole exchanges"),
+            *_exchanges(results),
+        ],
+    )
+
+
+def _quickest(results: Results, entries: tuple[Entry, ...], operation: str) -> Timing | None:
+    timings = [timing for entry in entries if (timing := results.field(entry.name, operation))]
+    return min(timings, key=lambda timing: timing.estimate, default=None)
+
+
+def _cost(results: Results, special: Entry, operation: str = "mul") -> Figure | None:
+    """A random prime of the same size class, by its quicker reduction, over the special prime."""
+    random = RANDOM_512 if special in SPECIAL_512 else RANDOM_256
+    return measured_ratio(
+        _quickest(results, random, operation), results.field(special.name, operation)
+    )
+
+
+def _answer(results: Results) -> list[Block]:
+    claim = (
+        "Hamburg put a multiplication modulo a random 512-bit prime at 1.8 to 3.1 times the cost "
+        "of one modulo a special prime. He had no code for the random prime, and estimated it."
+    )
+    # His range covers these three.
+    costs = [_cost(results, entry) for entry in SPECIAL_512 if entry.his_ratio]
+    found = sorted((cost for cost in costs if cost), key=lambda cost: cost.value)
+    if len(found) < len(costs):
+        return [Text(claim), Missing("timings of the prime fields")]
+    return [
+        Text(
+            f"{claim} Against the same three special primes, this run gives {found[0]} to "
+            f"{found[-1]}. The fairest pair is the random prime and 2^512 − 569, which share all "
+            f"code but the reduction: {_cost(results, FOLD_512)}."
+        )
+    ]
+
+
+def _timings(results: Results, entry: Entry) -> list[Value]:
+    return [measured(results.field(entry.name, operation)) for operation in ("mul", "square")]
+
+
+def _costs(results: Results, entry: Entry) -> list[Value]:
+    if entry in RANDOM_512 + RANDOM_256:
+        return ["", ""]
+    return [_cost(results, entry, operation) for operation in ("mul", "square")]
+
+
+def _large_fields(results: Results) -> Table:
+    return Table(
+        f"448 to 521 bits, in {results.unit}",
+        [
+            "Prime",
+            "Code",
+            "His Haswell cycles",
+            "Multiply",
+            "Square",
+            "His ratio",
+            "Ratio, multiply",
+            "Ratio, square",
+        ],
+        [
+            [e.label, e.code, e.his_cycles, *_timings(results, e), e.his_ratio, *_costs(results, e)]
+            for e in RANDOM_512 + SPECIAL_512
+        ],
+        note="A ratio is the random prime's time, by its quicker reduction, over this prime's. "
+        "Each time is the latency of one call in a dependent chain. “Shared rows” is one set of "
+        "carry chains, in assembly on a CPU with BMI2 and ADX and in C elsewhere. His 212 is "
+        "Microsoft's 255 Sandy Bridge cycles, scaled; he thought 2.8 fairer than 3.1 once tuning "
+        "is allowed for. His cycles are for a multiplication on another CPU: compare ratios.",
+    )
+
+
+def _small_fields(results: Results) -> Table:
+    return Table(
+        f"255 and 256 bits, in {results.unit}",
+        ["Prime", "Code", "Multiply", "Square", "Ratio, multiply", "Ratio, square"],
+        [
+            [entry.label, entry.code, *_timings(results, entry), *_costs(results, entry)]
+            for entry in RANDOM_256 + SPECIAL_256
+        ],
+        note="He gave no figures at this size. The last line is tuned beyond the others.",
+    )
+
+
+def _word_model(results: Results) -> Table:
+    rows: list[list[Value]] = []
+    for n, random, special in ((8, RANDOM_512[0], FOLD_512), (4, RANDOM_256[0], FOLD_256)):
+        times = results.field(random.name, "mul"), results.field(special.name, "mul")
+        ratio = modelled((2 * n * n + n) / (n * n + n), 2)
+        rows.append([special.label, str(n), ratio, measured_ratio(*times)])
+    return Table(
+        "Montgomery's reduction over a pseudo-Mersenne prime's, on n words",
+        ["Special prime", "n", "(2n² + n) / (n² + n)", "Ratio, multiply"],
+        rows,
+        note="The formula is his, and gives about 1.9 for n = 8. It leaves out carries, loads and "
+        "the call, which both sides pay.",
+    )
+
+
+def _exchanges(results: Results) -> list[Block]:
+    rows: list[list[Value]] = [
+        [
+            f"`{random}`",
+            f"`{special}`",
+            other,
+            measured(results.shared(random)),
+            measured(results.shared(special)),
+            measured_ratio(results.shared(random), results.shared(special)),
+        ]
+        for random, special, other in EXCHANGES
+    ]
+    text = (
+        "He left open how squarings, sums and differences change the ratio. The first three pairs "
+        "below run the same point formulas and windows, so they answer that. The last two also "
+        "change the curve's form, and do not measure the prime alone."
+    )
+    large, small = rows[0][-1], rows[2][-1]
+    if large and small:
+        text += (
+            f" A shared secret on the random prime takes {large} times as long as on P-521 with "
+            f"Chung-Hasan, and {small} times as long as on P-256."
+        )
+    blocks: list[Block] = [
+        Text(text),
+        Table(
+            f"One shared secret, in {results.unit}",
+            ["Random prime", "Special prime", "Also differs", "Random", "Special", "Ratio"],
+            rows,
+        ),
+    ]
+    if any(row[-1] is None for row in rows):
+        names = dict.fromkeys(name for *pair, _ in EXCHANGES for name in pair)
+        blocks.append(Missing("some of these exchanges", " ".join(names)))
+    return blocks
