@@ -11,7 +11,6 @@
 #include "binary_lookup.h"
 #include "binary_xs.h"
 #include "crypto_dh.h"
-#include "gf_invert.h"
 #include "randombytes.h"
 
 /* Booth's recoding: the digits lie in -16..16, and each depends on six bits of k. */

@@ -5,7 +5,6 @@
 
 #include "binary_codec.h"
 #include "crypto_dh.h"
-#include "gf_invert.h"
 
 /* One step replaces two points, whose difference has abscissa x, by their sum and the double of
  * one of them:

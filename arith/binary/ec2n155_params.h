@@ -7,6 +7,9 @@
 #define GF_BYTES 20
 /* The exponents of the field polynomial between 0 and GF_BITS. */
 #define GF_MIDDLE_TERMS 62
+#define GF_LOW_WORD 0x4000000000000001
+/* u^-315, in words; see gf_divsteps.h. */
+#define GF_DIVSTEPS_CORRECTION 0, 0x80000001000000, 0
 
 #define CURVE_B 0x7338f
 #define CURVE_GX_HEX "7b"

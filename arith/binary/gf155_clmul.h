@@ -18,6 +18,11 @@ GF_INLINE gf_wide gf_mul_wide(gf a, gf b) {
     return (gf_wide){{d0 ^ vec_up(c1), c2 ^ vec_middle(c1, c3), d2 ^ vec_down(c3)}};
 }
 
+GF_INLINE gf_wide gf_square_wide(gf a) {
+    gf_limb a01 = a.limb[0], a2 = a.limb[1];
+    return (gf_wide){{vec_mul(a01, 0, a01, 0), vec_mul(a01, 1, a01, 1), vec_mul(a2, 0, a2, 0)}};
+}
+
 GF_INLINE gf_wide gf_mul_word_wide(gf a, uint64_t word) {
     gf_limb b = vec_pair(word, 0);
     gf_limb c1 = vec_mul(a.limb[0], 1, b, 0);
@@ -25,10 +30,10 @@ GF_INLINE gf_wide gf_mul_word_wide(gf a, uint64_t word) {
         {vec_mul(a.limb[0], 0, b, 0) ^ vec_up(c1), vec_mul(a.limb[1], 0, b, 0) ^ vec_down(c1)}};
 }
 
-/* c must have degree at most 309. The quotient by the trinomial is q = (c >> 155) + (c >> 248),
+/* c must have degree below 320. The quotient by the trinomial is q = (c >> 155) + (c >> 248),
  * and the remainder is the low 155 bits of c + q + (q << 62). */
 GF_INLINE gf gf_reduce(gf_wide c) {
-    VERIFY_CHECK(c.limb[2][0] >> 54 == 0 && c.limb[2][1] == 0);
+    VERIFY_CHECK(c.limb[2][1] == 0);
     gf_limb q01 = (c.limb[1] >> 27) ^ vec_from_byte(c.limb[1], c.limb[2], 15) ^
                   (vec_middle(c.limb[1], c.limb[2]) << 37);
     gf_limb q2 = c.limb[2] >> 27, spill = q01 >> 2;
@@ -37,5 +42,6 @@ GF_INLINE gf gf_reduce(gf_wide c) {
 }
 
 #include "gf_derived.h"
+#include "gf_divsteps.h"
 
 #endif

@@ -1,14 +1,15 @@
 /* GF(2^155) as Schroeppel, Orman and O'Malley compute in it, on three 64-bit words.
- * Elements are always fully reduced. Squaring indexes a table, so this is not constant-time. */
+ * Elements are always fully reduced. Tables are indexed by the operands: not constant-time. */
 #ifndef GF155_SHIFTXOR_H
 #define GF155_SHIFTXOR_H
 
 #include <string.h>
 
+#include "ct.h"
 #include "ec2n155_params.h"
 
-#include <stdint.h>
 typedef uint64_t gf_limb;
+#define GF_LIMB_BITS 64
 #define GF_LIMBS 3
 #define GF_WIDE_LIMBS 5
 #include "gf_element.h"
@@ -23,32 +24,55 @@ GF_INLINE void gf_to_words(uint64_t *words, gf a) {
     memcpy(words, a.limb, sizeof a.limb);
 }
 
-/* sum[0..3] += a * multiplier, for a multiplier of so many bits: a shift and an xor for each.
- * A mask stands in for the test of the bit, which today's branch predictors would miss. */
-GF_INLINE void gf_add_row(uint64_t *sum, gf a, uint64_t multiplier, int bits) {
-    uint64_t r0 = 0, r1 = 0, r2 = 0, r3 = 0;
-    multiplier <<= 64 - bits;
-    GF_UNROLL
-    for (int i = 0; i < bits; i++) {
-        uint64_t mask = 0 - (multiplier >> 63);
-        multiplier <<= 1;
-        r3 = r3 << 1 | r2 >> 63;
-        r2 = (r2 << 1 | r1 >> 63) ^ (a.limb[2] & mask);
-        r1 = (r1 << 1 | r0 >> 63) ^ (a.limb[1] & mask);
-        r0 = r0 << 1 ^ (a.limb[0] & mask);
-    }
-    sum[0] ^= r0;
-    sum[1] ^= r1;
-    sum[2] ^= r2;
-    sum[3] ^= r3;
-}
+/* How many bits of the multiplier one xor of a shifted multiplicand serves: 1, 2 or 4.
+ * The paper takes one at a time. Wider digits, from a table of small multiples, came later. */
+#ifndef GF_DIGIT_BITS
+#define GF_DIGIT_BITS 1
+#endif
+#define GF_BYTE_DIGITS (8 / GF_DIGIT_BITS)
+#define GF_DIGIT_VALUES (1 << GF_DIGIT_BITS)
 
+/* Shift and xor. The multiplicand's eight shifts within a byte are made once; they still fit three
+ * words. A digit then picks what to add, as a test of it would be mispredicted half the time.
+ * The barriers stop compilers from regrouping the sums, which spills them out of registers. */
 GF_OUTLINE gf_wide gf_mul_wide(gf a, gf b) {
-    uint64_t c[6] = {0};
-    gf_add_row(c, a, b.limb[0], 64);
-    gf_add_row(c + 1, a, b.limb[1], 64);
-    gf_add_row(c + 2, a, b.limb[2], GF_TOP_BITS);
-    return (gf_wide){{c[0], c[1], c[2], c[3], c[4]}};
+    uint64_t shifted[GF_LIMBS][GF_BYTE_DIGITS][GF_DIGIT_VALUES];
+    GF_UNROLL
+    for (int place = 0; place < GF_BYTE_DIGITS; place++) {
+        shifted[0][place][0] = shifted[1][place][0] = shifted[2][place][0] = 0;
+        GF_UNROLL
+        for (int value = 1; value < GF_DIGIT_VALUES; value++) {
+            int rest = value - (1 << (31 - __builtin_clz(value)));
+            GF_UNROLL
+            for (int i = 0; i < GF_LIMBS; i++)
+                shifted[i][place][value] = ct_barrier(shifted[i][place][rest] ^ a.limb[i]);
+            if ((value & (value + 1)) == 0)
+                a = (gf){{a.limb[0] << 1, a.limb[1] << 1 | a.limb[0] >> 63,
+                          a.limb[2] << 1 | a.limb[1] >> 63}};
+        }
+    }
+
+    gf_wide c = {{0}};
+    for (int shift = 56; shift >= 0; shift -= 8) {
+        GF_UNROLL
+        for (int i = GF_WIDE_LIMBS - 1; i >= 0; i--)
+            c.limb[i] = c.limb[i] << 8 | (i > 0 ? c.limb[i - 1] >> 56 : 0);
+        GF_UNROLL
+        for (int word = 0; word < GF_LIMBS; word++) {
+            /* The last word is a fragment of 27 bits. */
+            if (word == GF_LIMBS - 1 && shift >= GF_TOP_BITS)
+                break;
+            uint64_t digits = b.limb[word] >> shift;
+            GF_UNROLL
+            for (int place = 0; place < GF_BYTE_DIGITS; place++, digits >>= GF_DIGIT_BITS) {
+                uint64_t digit = ct_barrier(digits % GF_DIGIT_VALUES);
+                GF_UNROLL
+                for (int i = 0; i < GF_LIMBS; i++)
+                    c.limb[word + i] = ct_barrier(c.limb[word + i] ^ shifted[i][place][digit]);
+            }
+        }
+    }
+    return c;
 }
 
 GF_OUTLINE gf_wide gf_mul_word_wide(gf a, uint64_t word) {

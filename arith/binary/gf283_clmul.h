@@ -35,6 +35,29 @@ GF_INLINE gf_wide gf_mul_wide(gf a, gf b) {
                       c6 ^ vec_middle(c5, c7), d4 ^ vec_down(c7)}};
 }
 
+/* The squares of both words of a limb. On x86 the reduction keeps the multiplier busy, so the bits
+ * are spread by shuffles, with a table of the squares of 0 to 15 held in a register. */
+GF_INLINE void gf_square_limb(gf_limb squares[2], gf_limb a) {
+#ifdef __x86_64__
+    const gf_limb table = vec_pair(0x1514111005040100, 0x5554515045444140);
+    gf_limb low = VEC_OPERATE(shuffle_epi8, table, a & 0x0f0f0f0f0f0f0f0f);
+    gf_limb high = VEC_OPERATE(shuffle_epi8, table, a >> 4 & 0x0f0f0f0f0f0f0f0f);
+    squares[0] = VEC_OPERATE(unpacklo_epi8, low, high);
+    squares[1] = VEC_OPERATE(unpackhi_epi8, low, high);
+#else
+    squares[0] = vec_mul(a, 0, a, 0);
+    squares[1] = vec_mul(a, 1, a, 1);
+#endif
+}
+
+GF_INLINE gf_wide gf_square_wide(gf a) {
+    gf_wide c;
+    c.limb[4] = vec_mul(a.limb[2], 0, a.limb[2], 0);
+    gf_square_limb(c.limb + 2, a.limb[1]);
+    gf_square_limb(c.limb, a.limb[0]);
+    return c;
+}
+
 /* c must have degree below 576. With t = u^12 + u^7 + u^5 + 1, words 5 to 8 fold down by
  * u^320 = u^37 * t, and then the top 37 bits of word 4 by u^283 = t. */
 GF_INLINE gf gf_reduce(gf_wide c) {
@@ -48,5 +71,6 @@ GF_INLINE gf gf_reduce(gf_wide c) {
 }
 
 #include "gf_derived.h"
+#include "gf_divsteps.h"
 
 #endif

@@ -7,11 +7,11 @@
 
 #include <stdint.h>
 typedef uint64_t gf_limb;
+#define GF_LIMB_BITS 57
 #define GF_LIMBS 5
 #define GF_WIDE_LIMBS 10
 #include "gf_element.h"
 
-#define GF_LIMB_BITS 57
 #define GF_LIMB_MASK (((uint64_t)1 << GF_LIMB_BITS) - 1)
 
 typedef unsigned __int128 gf_double_limb;
@@ -106,5 +106,7 @@ GF_INLINE gf gf_reduce(gf_wide c) {
 }
 
 #include "gf_derived.h"
+#include "gf_itoh_tsujii.h"
+#define gf_invert gf_invert_itoh_tsujii
 
 #endif

@@ -109,10 +109,7 @@ GF_INLINE gf gf_divide_by_power(const uint64_t *b, int k) {
 GF_OUTLINE gf gf_invert_var(gf a) {
     if (gf_mask_zero(a))
         return a;
-    struct almost_inverse s = {.g = {1, [GF_WORDS - 1] = GF_TOP_MASK + 1}, .b = {1}};
-    GF_UNROLL
-    for (int i = 0; i < GF_MIDDLE_COUNT; i++)
-        s.g[0] |= (uint64_t)1 << gf_middle_terms[i];
+    struct almost_inverse s = {.g = {GF_LOW_WORD, [GF_WORDS - 1] = GF_TOP_MASK + 1}, .b = {1}};
     gf_to_words(s.f, a);
 
     /* The lengths that nearly every input passes through: (3, 1), (2, 1), (2, 2), (1, 2), (1, 3)

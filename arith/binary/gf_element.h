@@ -1,12 +1,13 @@
 /* Elements of GF(2^GF_BITS), passed by value, and the operations that work limb by limb.
  *
- * A field's header defines gf_limb, GF_LIMBS and GF_WIDE_LIMBS, includes this file, and then
- * defines, in constant time unless it says otherwise:
+ * A field's header defines gf_limb, GF_LIMB_BITS, GF_LIMBS and GF_WIDE_LIMBS, includes this file,
+ * and then defines, in constant time unless it says otherwise:
  *
  *   gf_from_words, gf_to_words     GF_WORDS little-endian words, of degree below GF_BITS
  *   gf_mul_wide, gf_square_wide    products before reduction, which may be added to each other
  *   gf_mul_word_wide               the same by one word; only where CURVE_B is not 1
  *   gf_reduce
+ *   gf_invert                      where constant-time code is built on the field
  */
 #ifndef GF_ELEMENT_H
 #define GF_ELEMENT_H

@@ -13,40 +13,49 @@
 typedef uint64_t gf_limb __attribute__((vector_size(16 * GF_LANES)));
 
 /* An element is fully reduced, two words a limb; the spare word of its last limb is zero. */
+#define GF_LIMB_BITS 128
 #define GF_LIMBS ((GF_WORDS + 1) / 2)
 #define GF_WIDE_LIMBS GF_WORDS
 
 /* For a = (a0, a1) and b = (b0, b1):
- *   vec_mul(a, i, b, j)  the 128-bit product ai * bj
- *   vec_lows(a, b)       (a0, b0)
- *   vec_highs(a, b)      (a1, b1)
+ *   vec_mul(a, i, b, j)     the 128-bit product ai * bj
+ *   vec_lows(a, b)          (a0, b0)
+ *   vec_highs(a, b)         (a1, b1)
  *   vec_from_byte(a, b, n)  the 16 bytes of (a0, a1, b0, b1) that start at byte n */
-#if defined(__x86_64__) && GF_LANES == 2
+#if defined(__x86_64__)
+#if GF_LANES == 2
 #include <immintrin.h>
-#define vec_pair(low, high) ((gf_limb){low, high, low, high})
-#define vec_mul(a, i, b, j)                                                                        \
-    ((gf_limb)_mm256_clmulepi64_epi128((__m256i)(a), (__m256i)(b), (i) + 16 * (j)))
-#define vec_lows(a, b) ((gf_limb)_mm256_unpacklo_epi64((__m256i)(a), (__m256i)(b)))
-#define vec_highs(a, b) ((gf_limb)_mm256_unpackhi_epi64((__m256i)(a), (__m256i)(b)))
-#define vec_from_byte(a, b, n) ((gf_limb)_mm256_alignr_epi8((__m256i)(b), (__m256i)(a), n))
-#elif defined(__x86_64__) && GF_LANES == 1
+typedef __m256i vec_native;
+#define VEC_INTRINSIC(name) _mm256_##name
+#define vec_native_clmul _mm256_clmulepi64_epi128
+#else
 #include <tmmintrin.h>
 #include <wmmintrin.h>
-#define vec_pair(low, high) ((gf_limb){low, high})
+typedef __m128i vec_native;
+#define VEC_INTRINSIC(name) _mm_##name
+#define vec_native_clmul _mm_clmulepi64_si128
+#endif
+#define VEC_OPERATE(name, a, b) ((gf_limb)VEC_INTRINSIC(name)((vec_native)(a), (vec_native)(b)))
 #define vec_mul(a, i, b, j)                                                                        \
-    ((gf_limb)_mm_clmulepi64_si128((__m128i)(a), (__m128i)(b), (i) + 16 * (j)))
-#define vec_lows(a, b) ((gf_limb)_mm_unpacklo_epi64((__m128i)(a), (__m128i)(b)))
-#define vec_highs(a, b) ((gf_limb)_mm_unpackhi_epi64((__m128i)(a), (__m128i)(b)))
-#define vec_from_byte(a, b, n) ((gf_limb)_mm_alignr_epi8((__m128i)(b), (__m128i)(a), n))
+    ((gf_limb)vec_native_clmul((vec_native)(a), (vec_native)(b), (i) + 16 * (j)))
+#define vec_lows(a, b) VEC_OPERATE(unpacklo_epi64, a, b)
+#define vec_highs(a, b) VEC_OPERATE(unpackhi_epi64, a, b)
+#define vec_from_byte(a, b, n)                                                                     \
+    ((gf_limb)VEC_INTRINSIC(alignr_epi8)((vec_native)(b), (vec_native)(a), n))
 #elif defined(__aarch64__) && GF_LANES == 1
 #include <arm_neon.h>
-#define vec_pair(low, high) ((gf_limb){low, high})
 #define vec_mul(a, i, b, j) ((gf_limb)vreinterpretq_u64_p128(vmull_p64((a)[i], (b)[j])))
 #define vec_lows(a, b) ((gf_limb)vzip1q_u64((uint64x2_t)(a), (uint64x2_t)(b)))
 #define vec_highs(a, b) ((gf_limb)vzip2q_u64((uint64x2_t)(a), (uint64x2_t)(b)))
 #define vec_from_byte(a, b, n) ((gf_limb)vextq_u8((uint8x16_t)(a), (uint8x16_t)(b), n))
 #else
 #error "this needs a carry-less multiplier: PCLMULQDQ, VPCLMULQDQ or PMULL"
+#endif
+
+#if GF_LANES == 2
+#define vec_pair(low, high) ((gf_limb){low, high, low, high})
+#else
+#define vec_pair(low, high) ((gf_limb){low, high})
 #endif
 
 #include "gf_element.h"
@@ -82,18 +91,6 @@ GF_INLINE void gf_to_words(uint64_t *words, gf a) {
     GF_UNROLL
     for (int i = 0; i < GF_WORDS; i++)
         words[i] = a.limb[i / 2][i % 2];
-}
-
-/* Squaring is linear: no cross terms. */
-GF_INLINE gf_wide gf_square_wide(gf a) {
-    gf_wide c;
-    GF_UNROLL
-    for (int i = 0; i < GF_LIMBS; i++) {
-        c.limb[2L * i] = vec_mul(a.limb[i], 0, a.limb[i], 0);
-        if (2 * i + 1 < GF_WORDS)
-            c.limb[2 * i + 1] = vec_mul(a.limb[i], 1, a.limb[i], 1);
-    }
-    return c;
 }
 
 #endif

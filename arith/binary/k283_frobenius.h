@@ -8,7 +8,6 @@
 #include "binary_lookup.h"
 #include "binary_xs.h"
 #include "crypto_dh.h"
-#include "gf_invert.h"
 #include "k283_recode.h"
 
 #define TAU_LANE_DIGITS ((TAU_DIGITS + GF_LANES - 1) / GF_LANES)

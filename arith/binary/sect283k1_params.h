@@ -7,6 +7,10 @@
 #define GF_BYTES 36
 /* The exponents of the field polynomial between 0 and GF_BITS. */
 #define GF_MIDDLE_TERMS 5, 7, 12
+#define GF_LOW_WORD 0x10a1
+/* u^-567, in words; see gf_divsteps.h. */
+#define GF_DIVSTEPS_CORRECTION                                                                     \
+    0xaae81f0d577f8219, 0x10ad69ff7549780e, 0x81f0d577f8f4a900, 0xd69ff7549780eaae, 0x690010a
 
 #define CURVE_B 1
 #define CURVE_GX_HEX "503213f78ca44883f1a3b8162f188e553cd265f23c1567a16876913b0c2ac2458492836"

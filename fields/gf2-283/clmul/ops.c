@@ -1,0 +1,2 @@
+#include "gf283_clmul.h"
+#include "gf_field_ops.h"
