@@ -27,7 +27,7 @@ static inline fe words_add(fe a, fe b) {
     __asm__("add %[b0], %[r0]\n\t"
             "adc %[b1], %[r1]\n\t" WORDS_FOLD
             : [r0] "+&r"(a.low), [r1] "+r"(a.high)
-            : [b0] "rm"(b.low), [b1] "rm"(b.high)
+            : [b0] "r"(b.low), [b1] "r"(b.high)
             : "cc");
     return a;
 }
@@ -40,7 +40,7 @@ static inline fe words_sub(fe a, fe b) {
             "sbb $0, %[r0]\n\t"
             "sbb $0, %[r1]"
             : [r0] "+&r"(a.low), [r1] "+r"(a.high)
-            : [b0] "rm"(b.low), [b1] "rm"(b.high)
+            : [b0] "r"(b.low), [b1] "r"(b.high)
             : "cc");
     return a;
 }
@@ -60,7 +60,7 @@ static inline fe words_mul(fe a, fe b) {
             "adc $0, %[r3]\n\t" WORDS_REDUCE
             : [r0] "=&r"(r0), [r1] "=&r"(r1), [r2] "=&r"(r2), [r3] "=&r"(r3), [t0] "=&r"(t0),
               [t1] "=&r"(t1), "+&d"(a.low)
-            : [a1] "rm"(a.high), [b0] "r"(b.low), [b1] "r"(b.high)
+            : [a1] "r"(a.high), [b0] "r"(b.low), [b1] "r"(b.high)
             : "cc");
     return (fe){r0, r1};
 }
@@ -94,7 +94,7 @@ static inline fe words_mul_small(fe a, uint64_t factor) {
             "add %[r2], %[r0]\n\t"
             "adc $0, %[r1]\n\t" WORDS_FOLD
             : [r0] "=&r"(r0), [r1] "=&r"(r1), [r2] "=&r"(r2), [t0] "=&r"(t0)
-            : [a0] "rm"(a.low), [a1] "rm"(a.high), "d"(factor)
+            : [a0] "r"(a.low), [a1] "r"(a.high), "d"(factor)
             : "cc");
     return (fe){r0, r1};
 }
