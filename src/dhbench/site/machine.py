@@ -17,14 +17,17 @@ class Contender:
     def __init__(self, newest_first: Sequence[Entry]) -> None:
         newest = newest_first[0]
         self.builds: dict[str, Entry] = {}
+        settled = set()
         for entry in newest_first:
             if entry.implementation.source_hash != newest.implementation.source_hash:
                 break
             if entry.run is not newest.run and entry.unit != newest.unit:
                 continue
-            held = self.builds.get(entry.build.compiler)
-            if held is None or (_was_cut_short(held) and entry.build.shared):
-                self.builds[entry.build.compiler] = entry
+            line = entry.build.compiler
+            if line not in self.builds or (line not in settled and entry.build.shared):
+                self.builds[line] = entry
+            if not _was_cut_short(entry):
+                settled.add(line)
         current = list(self.builds.values())
         # A run chooses its best build on rounds of their own; choosing again here would flatter.
         chosen = [entry for entry in current if entry.build.best and entry.build.shared]
@@ -105,7 +108,9 @@ def fastest_by_unit(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def _was_cut_short(entry: Entry) -> bool:
-    return not entry.run.manifest.complete and entry.build.status == "ok" and not entry.build.shared
+    build = entry.build
+    sound = build.status == "ok" and build.constant_time != "leak"
+    return sound and not build.shared and not entry.run.manifest.complete
 
 
 def _preference(entry: Entry) -> tuple[bool, bool, bool, float, bool]:

@@ -65,6 +65,11 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def _unbroken(text: str) -> Markup:
+    """A browser would break a compiler line after the hyphen that starts an option."""
+    return Markup(re.sub(r"\S*-\S*", r'<span class="word">\g<0></span>', str(escape(text))))
+
+
 def _marks(names: Sequence[str]) -> Markup:
     return Markup("".join(map(_mark, names)))
 
@@ -94,6 +99,7 @@ def _environment() -> jinja2.Environment:
         slug=links.slug,
         strength_marks=cells.strength_marks,
         unit=UNIT_NAMES.__getitem__,
+        unbroken=_unbroken,
         when=cells.when,
         manifest_marks=cells.manifest_marks,
     )

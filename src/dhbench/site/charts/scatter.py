@@ -54,12 +54,14 @@ def highlighted(chart: canvas.Chart, primitive: str) -> canvas.Chart:
 def _scale(axes: Axes, points: Sequence[Point], log_x: bool) -> None:
     xs, ys = [p.x for p in points], [shared_time(p.entry) for p in points]
     axes.set_yscale("log")
-    axes.set_ylim(min(ys) / 1.7, max(ys) * 1.7)
+    # Wide enough for two labelled ticks, however close the points are.
+    margin = max(1.7, math.sqrt(7 * min(ys) / max(ys)))
+    axes.set_ylim(min(ys) / margin, max(ys) * margin)
     steps = (1, 2, 5) if max(ys) / min(ys) < 1000 else (1,)
     axes.yaxis.set_major_locator(LogLocator(subs=steps))
     if log_x:
         axes.set_xscale("log", base=2)
-        axes.set_xlim(min(xs) / 1.5, max(xs) * 1.5)
+        axes.set_xlim(min(xs) / 1.6, max(xs) * 1.6)
     else:
         axes.set_xlim(min(xs) - 20, max(xs) + 20)
         axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1.6, 3.2, 6.4], integer=True))

@@ -80,7 +80,7 @@ def _section(module: ModuleType, results: Results) -> Section:
 
 def _block(page: Page, block: papers.Block) -> Markup:
     if isinstance(block, papers.Table):
-        return page.table(_table(block))
+        return page.table(shown_table(block))
     if isinstance(block, papers.LineChart):
         if not any(line.points for line in block.lines):
             return Markup()
@@ -88,7 +88,7 @@ def _block(page: Page, block: papers.Block) -> Markup:
     return page.fragment("papers_block.html", kind=type(block).__name__, block=block)
 
 
-def _table(table: papers.Table) -> Table:
+def shown_table(table: papers.Table) -> Table:
     columns = []
     for index, title in enumerate(table.columns):
         values = [row[index] for row in table.rows]
@@ -107,7 +107,7 @@ def _cell(value: papers.Value, column: Column) -> Cell:
     if value is None:
         return Cell("not in this run", style="absent", data={"": None})
     if isinstance(value, str):
-        return Cell(value.replace("`", ""), style="prose" if len(value) > 24 else "")
+        return Cell(value.replace("`", ""), style="prose" if len(value) > 22 else "short")
     marks: list[str] = [value.basis] if value.basis and not column.marks else []
     data: dict[str, str | float] = {"": value.value}
     if value.interval:
