@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dhbench.formats.standings import Entry
 from dhbench.formats.text import UNIT_NAMES
 from dhbench.ranking import tie
-from dhbench.records import Run
+from dhbench.records import Run, Timing
 from dhbench.site import cells, links
 from dhbench.site.charts.trend import TrendPlot, trend_plot
 from dhbench.site.machine import Machine, shared_time
@@ -56,7 +56,7 @@ def steps_of(newest_first: Sequence[Entry]) -> Iterator[Step]:
     versions: dict[str, str] = {}
     for builds in reversed(runs):
         entry = min(builds, key=lambda each: (not each.build.best, shared_time(each)))
-        changes = []
+        changes: list[str] = []
         if previous:
             if previous.implementation.source_hash != entry.implementation.source_hash:
                 changes.append("source changed")
@@ -77,7 +77,9 @@ def _speed(machine: Machine, primitive: str, name: str) -> tuple[str, float]:
 
 def _trends(group: Sequence[Sequence[Step]]) -> Iterator[Trend]:
     for steps in group:
-        points, entries, changes = [], [], list[str]()
+        points: list[tuple[Timing, list[str]]] = []
+        entries: list[Entry] = []
+        changes: list[str] = []
         for step in steps:
             # A change in a run that timed nothing still stands between its neighbours.
             changes += step.changes
