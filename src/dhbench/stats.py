@@ -31,10 +31,9 @@ def stabilised_quartiles(values: Sequence[float]) -> tuple[float, float, float]:
     def band(first_eighth: int) -> float:
         # In units of an eighth of a sample, the band's ends are whole numbers.
         start, end = first_eighth * count, (first_eighth + 2) * count
-        total = sum(
-            ordered[index] * (min(end, 8 * index + 8) - max(start, 8 * index))
-            for index in range(start // 8, (end + 7) // 8)
-        )
+        first, last = start // 8, (end + 7) // 8 - 1
+        total = 8 * sum(ordered[first : last + 1])
+        total -= ordered[first] * (start - 8 * first) + ordered[last] * (8 * last + 8 - end)
         return total / (end - start)
 
     return band(1), band(3), band(5)
@@ -115,7 +114,8 @@ def _trimmed_mean(centres: Sequence[float]) -> tuple[float, float | None]:
     if count < 2:
         return mean, None
     winsorised = [middle[0]] * cut + middle + [middle[-1]] * cut
-    squares = statistics.variance(winsorised) * (count - 1)
+    average = statistics.fmean(winsorised)
+    squares = math.fsum((value - average) ** 2 for value in winsorised)
     error = math.sqrt(squares / (len(middle) * (len(middle) - 1)))
     return mean, student_t_975(len(middle) - 1) * error
 

@@ -1,0 +1,35 @@
+/* Counters of elapsed time, and the examination that picks the best sound one. */
+#ifndef CPUCYCLES_H
+#define CPUCYCLES_H
+
+#include <stdint.h>
+
+struct cpucycles_counter {
+    const char *name;
+    const char *unit; /* "cycles", "ticks" or "ns" */
+    /* Returns null when the counter is ready to read, or else why it is not. */
+    const char *(*open)(void);
+    int64_t (*read)(void);
+};
+
+struct cpucycles_report {
+    const char *fault;  /* null for a sound counter */
+    int64_t resolution; /* the smallest step seen between two readings */
+    int64_t per_second;
+};
+
+extern const struct cpucycles_counter cpucycles_perf, cpucycles_tsc, cpucycles_cntvct,
+    cpucycles_monotonic;
+
+/* Best first, ending with null. */
+extern const struct cpucycles_counter *const cpucycles_counters[];
+
+/* Reads a counter against a clock that gives nanoseconds. */
+struct cpucycles_report cpucycles_examine(const struct cpucycles_counter *counter,
+                                          int64_t (*clock)(void));
+
+/* Examines every counter into reports[], and returns the index of the first sound one, or -1. */
+int cpucycles_pick(const struct cpucycles_counter *const *counters, int64_t (*clock)(void),
+                   struct cpucycles_report *reports);
+
+#endif

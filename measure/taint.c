@@ -1,0 +1,44 @@
+#include "taint.h"
+
+#include "crypto_declassify.h"
+
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#else
+#define VALGRIND_MAKE_MEM_UNDEFINED(bytes, length) ((void)(bytes), (length))
+#define VALGRIND_MAKE_MEM_DEFINED(bytes, length) ((void)(bytes), (length))
+#define VALGRIND_GET_VBITS(bytes, bits, length) ((void)(bytes), (void)(bits), 0)
+#endif
+
+static int marking;
+
+int taint_start(void) {
+    unsigned char trial = 0;
+    marking = 1;
+    taint_secret(&trial, 1);
+    marking = !taint_lost(&trial, 1);
+    return marking;
+}
+
+void taint_secret(void *bytes, size_t length) {
+    if (marking)
+        (void)VALGRIND_MAKE_MEM_UNDEFINED(bytes, length);
+}
+
+void taint_clear(void *bytes, size_t length) {
+    if (marking)
+        (void)VALGRIND_MAKE_MEM_DEFINED(bytes, length);
+}
+
+int taint_lost(const void *bytes, size_t length) {
+    for (size_t i = 0; marking && i < length; i++) {
+        unsigned char undefined = 0;
+        if (VALGRIND_GET_VBITS((const char *)bytes + i, &undefined, 1) == 1 && undefined)
+            return 0;
+    }
+    return marking;
+}
+
+void crypto_declassify(void *bytes, unsigned long long length) {
+    taint_clear(bytes, (size_t)length);
+}

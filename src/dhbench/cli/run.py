@@ -1,0 +1,34 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dhbench import paths
+from dhbench.cli.options import INTERRUPTED, run_options
+from dhbench.formats.terminal import print_ranking
+from dhbench.running.progress import Progress
+from dhbench.running.run import run
+from dhbench.running.workload import Request, prepare
+
+
+@click.command("run")
+@run_options
+def command(**options: Any) -> None:
+    """Build, check and time implementations, and write one result tarball.
+
+    A SELECTOR is `name` or `name/impl`, with shell wildcards. With none, everything is run.
+    """
+    run_and_print(**options)
+
+
+def run_and_print(
+    results: Path | None, wait: float | None, machine: str | None, **options: Any
+) -> Path:
+    work = prepare(Request(**options), Progress())
+    result, path = run(work, results or paths.default_results(), machine, wait)
+    print_ranking(result)
+    click.echo(f"Tarball: {path}")
+    if not result.manifest.complete:
+        sys.exit(INTERRUPTED)
+    return path

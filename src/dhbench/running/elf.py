@@ -1,0 +1,46 @@
+"""Facts read from compiled code."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+
+def code_hash(program: Path) -> str:
+    """Equal for two programs that load the same bytes, whatever their debugging data."""
+    hasher = hashlib.sha256()
+    for section in _loaded(program):
+        hasher.update(f"{section.name} {section['sh_addr']} {section['sh_size']}".encode())
+        if section["sh_type"] != "SHT_NOBITS":
+            hasher.update(section.data())
+    return hasher.hexdigest()
+
+
+def code_bytes(objects: Iterable[Path]) -> int | None:
+    """Code and initialised data. None under link-time optimisation, where objects hold neither."""
+    try:
+        sections = [section for path in objects for section in _loaded(path)]
+    except ELFError:
+        return None
+    return sum(each["sh_size"] for each in sections if each["sh_type"] != "SHT_NOBITS") or None
+
+
+def load_address(program: Path) -> int:
+    with program.open("rb") as file:
+        return min(int(each["p_vaddr"]) for each in _open(file).iter_segments("PT_LOAD"))
+
+
+def _open(file: Any) -> Any:
+    return ELFFile(file)
+
+
+def _loaded(path: Path) -> Iterator[Any]:
+    with path.open("rb") as file:
+        for section in _open(file).iter_sections():
+            loaded = section["sh_flags"] & SH_FLAGS.SHF_ALLOC
+            if loaded and not section.name.startswith((".note", ".eh_frame")):
+                yield section

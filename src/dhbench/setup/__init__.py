@@ -1,0 +1,1 @@
+"""Getting a machine ready. This runs before the environment exists: standard library only."""

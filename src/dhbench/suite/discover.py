@@ -1,0 +1,94 @@
+"""Finding implementations, and picking among them by selector."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from dhbench import paths
+from dhbench.errors import UsageError, nearest
+from dhbench.suite.sources import PrimitiveSource, Source
+
+
+def discover(trees: Sequence[Path] = ()) -> list[PrimitiveSource]:
+    found: dict[str, PrimitiveSource] = {}
+    _add_tree(found, paths.DATA, guest=False)
+    seen = {paths.DATA.resolve()}
+    for tree in trees:
+        if not any((tree / each).is_dir() for each in ("crypto_dh", "crypto_scalarmult")):
+            hint = f"; did you mean {tree.parent}?" if tree.name.startswith("crypto_") else ""
+            raise UsageError(f"--tree {tree}: no crypto_dh or crypto_scalarmult folder there{hint}")
+        if tree.resolve() not in seen:
+            seen.add(tree.resolve())
+            _add_tree(found, tree, guest=True)
+    return [found[name] for name in sorted(found) if found[name].implementations]
+
+
+def select(primitives: list[PrimitiveSource], selectors: Sequence[str]) -> list[PrimitiveSource]:
+    """Keeps the implementations that any selector matches. With no selector, keeps all."""
+    if not selectors:
+        return primitives
+    sources = [source for primitive in primitives for source in primitive.implementations]
+    chosen: set[Source] = set()
+    for selector in selectors:
+        matched = {source for source in sources if _matches(selector, source)}
+        if not matched:
+            names = [str(each) if "/" in selector else each.primitive for each in sources]
+            raise UsageError(f"nothing matches '{selector}'{nearest(selector, set(names))}")
+        chosen |= matched
+    narrowed = [
+        replace(primitive, implementations=[s for s in primitive.implementations if s in chosen])
+        for primitive in primitives
+    ]
+    return [primitive for primitive in narrowed if primitive.implementations]
+
+
+def implementation_directories(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Every directory below the folder that holds an api.h, through symbolic links too."""
+    for child in _folders_in(folder):
+        if child.resolve() in above:
+            continue
+        nested = list(implementation_directories(child, (*above, folder.resolve())))
+        if (child / "api.h").is_file() or (not above and not nested and _lacks_only_api(child)):
+            yield child
+        yield from nested
+
+
+def _add_tree(found: dict[str, PrimitiveSource], tree: Path, *, guest: bool) -> None:
+    for folder in [*_folders_in(tree / "crypto_dh"), *_folders_in(tree / "crypto_scalarmult")]:
+        primitive = found.setdefault(folder.name, PrimitiveSource(folder.name))
+        scalarmult = folder.parent.name == "crypto_scalarmult"
+        (primitive.scalarmult_directories if scalarmult else primitive.directories).append(folder)
+        for directory in implementation_directories(folder):
+            name = ("scalarmult-" if scalarmult else "") + str(directory.relative_to(folder))
+            while any(source.name == name for source in primitive.implementations):
+                name = f"guest-{name}"
+            primitive.implementations.append(
+                Source(
+                    primitive=folder.name,
+                    name=name,
+                    directory=directory,
+                    origin="guest" if guest else "bundled",
+                    operation="scalarmult" if scalarmult else "dh",
+                    tree=tree if guest else None,
+                )
+            )
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    if not folder.is_dir() or not os.access(folder, os.R_OK | os.X_OK):
+        return []
+    visible = (each for each in folder.iterdir() if not each.name.startswith("."))
+    return sorted(each for each in visible if each.is_dir() and os.access(each, os.X_OK))
+
+
+def _lacks_only_api(directory: Path) -> bool:
+    """Such a directory is listed, so that its author hears what is missing."""
+    sources = (path for path in directory.glob("*.c") if os.access(path, os.R_OK))
+    return any(path.is_file() and b"crypto_dh_keypair" in path.read_bytes() for path in sources)
+
+
+def _matches(selector: str, source: Source) -> bool:
+    primitive, _, name = selector.removeprefix("crypto_dh/").rstrip("/").partition("/")
+    return fnmatchcase(source.primitive, primitive) and fnmatchcase(source.name, name or "*")

@@ -1,0 +1,55 @@
+"""Flag sets, from compilers.toml or from one of SUPERCOP's okcompilers/c files."""
+
+import re
+import shlex
+from pathlib import Path
+
+from pydantic import field_validator
+
+from dhbench.errors import UsageError
+from dhbench.suite.text import Table, read_text, read_toml
+
+
+class FlagSet(Table):
+    command: str
+    runner: str = ""
+    quick: bool = False
+
+    @field_validator("command", "runner")
+    @classmethod
+    def _words(cls, line: str) -> str:
+        return tidy(line)
+
+
+class _CompilersFile(Table):
+    flag_set: list[FlagSet]
+
+
+def tidy(line: str) -> str:
+    """One spelling for each command. Raises ValueError for an empty one or an open quote."""
+    words = shlex.split(line)
+    if not words:
+        raise ValueError("it names no program")
+    return shlex.join(words)
+
+
+def flag_set_from(line: str, place: str) -> FlagSet:
+    try:
+        return FlagSet(command=tidy(line))
+    except ValueError as error:
+        raise UsageError(f"{place}: {str(error).lower()}") from error
+
+
+def read_flag_sets(path: Path) -> list[FlagSet]:
+    text = read_text(path)
+    if path.suffix.lower() == ".toml" or re.search(r"^\s*(\[|\w+\s*=)", text, re.MULTILINE):
+        flag_sets = read_toml(path, _CompilersFile).flag_set
+    else:
+        flag_sets = [
+            flag_set_from(line, f"{path}:{number}")
+            for number, line in enumerate(text.split("\n"), start=1)
+            if line.strip() and not line.lstrip().startswith("#")
+        ]
+    if not flag_sets:
+        raise UsageError(f"{path}: there is no flag set in it")
+    return flag_sets

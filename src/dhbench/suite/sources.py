@@ -1,0 +1,82 @@
+"""Primitives and implementations as they lie on disk."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from pydantic import field_validator
+
+from dhbench.errors import nearest
+from dhbench.records import Origin
+from dhbench.suite.libraries import LIBRARIES
+from dhbench.suite.text import Table
+
+
+class Recipe(Table):
+    """impl.toml."""
+
+    description: str = ""
+    arith: list[str] = []
+    libraries: list[str] = []
+    # Features as /proc/cpuinfo names them: one list, or one for each supported architecture.
+    cpu: list[str] | dict[str, list[str]] = []
+    # A preprocessor condition, with <float.h> included, and what to say where it is false.
+    requires: str = ""
+    requires_reason: str = ""
+    wrapper: bool = False
+    counting: bool = False
+
+    @field_validator("libraries")
+    @classmethod
+    def _known(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if name not in LIBRARIES:
+                raise ValueError(f"unknown library '{name}'{nearest(name, LIBRARIES)}")
+        return names
+
+
+class CavpSection(Table):
+    section: str
+    encoding: Literal["big-endian", "little-endian-xy", "bernstein-x", "bernstein-xy"]
+
+
+class PrimitiveFile(Table):
+    """primitive.toml."""
+
+    title: str = ""
+    description: str = ""
+    designers: list[str] = []
+    security_bits: int | None = None
+    historical: bool = False
+    cavp: CavpSection | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    """One implementation's directory."""
+
+    primitive: str
+    name: str
+    directory: Path
+    origin: Origin = "bundled"
+    # "scalarmult" is presented as Diffie-Hellman. "field" is timed at field level.
+    operation: Literal["dh", "scalarmult", "field"] = "dh"
+    # The folder that holds its crypto_dh/, for a guest.
+    tree: Path | None = None
+
+    def __str__(self) -> str:
+        return f"{self.primitive}/{self.name}"
+
+    @property
+    def claims_constant_time(self) -> bool:
+        goals = ("goal-constbranch", "goal-constindex")
+        return all((self.directory / goal).exists() for goal in goals)
+
+
+@dataclass
+class PrimitiveSource:
+    name: str
+    # Its folders under crypto_dh/, the bundled one first, and those under crypto_scalarmult/.
+    directories: list[Path] = field(default_factory=list)
+    scalarmult_directories: list[Path] = field(default_factory=list)
+    implementations: list[Source] = field(default_factory=list)
