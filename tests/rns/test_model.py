@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from dhbench import paths
 from dhbench.rns import model, program, published
 from dhbench.rns.schedule import schedule
 
@@ -52,6 +53,14 @@ def test_every_routine_belongs_to_one_phase():
 def test_one_calibration_predicts_each_row_within_a_tenth(row):
     figures = model.simulate(model.published_bases(row.bits), overhead=model.calibrated_overhead())
     assert figures.milliseconds(row.megahertz) == pytest.approx(row.milliseconds, rel=0.1)
+
+
+@pytest.mark.parametrize("bits", published.SIZES)
+def test_the_manual_quotes_the_model(bits):
+    manual = (paths.DATA / "docs/primitives/rns.md").read_text()
+    bases, overhead = model.published_bases(bits), model.calibrated_overhead()
+    bare, calibrated = (model.simulate(bases, overhead=each).cycles for each in (0, overhead))
+    assert f"| {bits} | {bases.channels} × {bases.width} | {bare:,} | {calibrated:,} |" in manual
 
 
 def test_json_adds_up_and_follows_the_options():
