@@ -10,8 +10,8 @@
 
 #include "ct.h"
 #include "divsteps.h"
-#include "montgomery_words.h"
 #include "verify.h"
+#include "words_product.h"
 
 typedef struct {
     uint64_t word[CURVE_WORDS];
@@ -37,12 +37,6 @@ WORDS_INLINE void montgomery_step(uint64_t *t) {
 }
 #endif
 
-WORDS_INLINE void words_load(uint64_t *t, const uint64_t *from) {
-#pragma GCC unroll 8
-    for (int j = 0; j < CURVE_WORDS; j++)
-        t[j] = from[j];
-}
-
 /* r = wide/R mod p, for wide < pR. The low half reduces to at most p, and the high half is below
  * p, so one subtraction is enough. */
 WORDS_INLINE void montgomery_reduce(fe *r, const uint64_t wide[2 * CURVE_WORDS]) {
@@ -65,22 +59,14 @@ WORDS_INLINE void montgomery_reduce(fe *r, const uint64_t wide[2 * CURVE_WORDS])
 MONTGOMERY_KERNEL __attribute__((unused)) void fe_mul(fe *r, const fe *a, const fe *b) {
     VERIFY_CHECK(fe_is_reduced_var(a) && fe_is_reduced_var(b));
     uint64_t t[2 * CURVE_WORDS];
-    words_first_row(t, a->word[0], b->word, CURVE_WORDS);
-#pragma GCC unroll 8
-    for (int i = 1; i < CURVE_WORDS; i++)
-        words_add_row(t + i, a->word[i], b->word, CURVE_WORDS);
+    words_multiply(t, a->word, b->word);
     montgomery_reduce(r, t);
 }
 
 MONTGOMERY_KERNEL __attribute__((unused)) void fe_square(fe *r, const fe *a) {
     VERIFY_CHECK(fe_is_reduced_var(a));
     uint64_t t[2 * CURVE_WORDS];
-    t[0] = t[2 * CURVE_WORDS - 1] = 0;
-    words_first_row(t + 1, a->word[0], a->word + 1, CURVE_WORDS - 1);
-#pragma GCC unroll 8
-    for (int i = 1; i < CURVE_WORDS - 1; i++)
-        words_add_row(t + i + i + 1, a->word[i], a->word + i + 1, CURVE_WORDS - 1 - i);
-    words_add_diagonal(t, a->word);
+    words_square(t, a->word);
     montgomery_reduce(r, t);
 }
 
