@@ -12,6 +12,7 @@ REGISTERS = [f"%ymm{i}" for i in range(16)]
 OPS = {
     "add": ("vaddpd", 3, (2, 3)),
     "sub": ("vsubpd", 3, (2, 3)),
+    "addsub": ("vaddsubpd", 3, (2, 3)),
     "mul": ("vmulpd", 3, (0, 1)),
     "fma": ("vfmadd", 4, (0, 1)),
     "select": ("vblendvpd", 1, (0, 1)),
@@ -30,6 +31,7 @@ class Tuning:
     window: int = 1  # how far ahead of the oldest waiting operation another may be taken
     stretch: float = 1  # the share of each latency to wait for
     reload_bias: float = 1  # how much sooner to evict a value that is in memory already
+    keep_inputs: bool = False  # load a memory operand that is needed again, if that is free
     jitter: float = 0  # seeded noise on each operation's urgency, in cycles
     seed: int = 0
 
@@ -97,11 +99,10 @@ class Allocator:
     """Evicts the value whose next use is farthest. Spills go to slots from `frame`(%rsp) up."""
 
     def __init__(
-        self, values: list[Value], outputs: dict[str, Value], frame: int, tuning: Tuning
+        self, order: list[Value], outputs: dict[str, Value], frame: int, tuning: Tuning
     ) -> None:
-        order = schedule(values, tuning)
         self.frame = frame
-        self.reload_bias = tuning.reload_bias
+        self.tuning = tuning
         self.uses: dict[Value, list[int]] = defaultdict(list)
         for time, operands in enumerate([*(v.operands for v in order), tuple(outputs.values())]):
             for operand in dict.fromkeys(operands):
@@ -139,12 +140,14 @@ class Allocator:
         for register in REGISTERS:
             if register not in taken:
                 return register
-        others = (value for value in self.register if value not in keep)
-        return self._spill(max(others, key=self._idleness))
+        return self._spill(self._victim(keep))
+
+    def _victim(self, keep: tuple[Value, ...]) -> Value:
+        return max((value for value in self.register if value not in keep), key=self._idleness)
 
     def _idleness(self, value: Value) -> float:
         now = len(self.blocks) - 2
-        return (self.uses[value][0] - now) * (self.reload_bias if value in self.memory else 1)
+        return (self.uses[value][0] - now) * (self.tuning.reload_bias if value in self.memory else 1)
 
     def _load(self, value: Value, keep: tuple[Value, ...]) -> str:
         if value not in self.register:
@@ -161,7 +164,19 @@ class Allocator:
             if not self.uses[operand]:
                 self.register.pop(operand, None)
 
+    def _keep_inputs(self, operands: tuple[Value, ...]) -> None:
+        for operand in operands:
+            if operand in self.register or len(self.uses[operand]) == 1:
+                continue
+            if len(self.register) == len(REGISTERS):
+                victim = self._victim(operands)
+                if victim not in self.memory or self.uses[victim][0] < self._next_use(operand):
+                    continue
+            self._load(operand, operands)
+
     def _translate(self, value: Value) -> None:
+        if self.tuning.keep_inputs:
+            self._keep_inputs(value.operands)
         target = self._fused(value.operands) if value.op == "fma" else self._plain(value)
         self.register[value] = target
         self.birth[value] = len(self.blocks) - 1, target

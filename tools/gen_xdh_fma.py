@@ -13,7 +13,7 @@ where a is the curve's coefficient. Generation fails unless every operation is p
 import struct
 from dataclasses import dataclass
 
-from fma_assembly import REGISTERS, Allocator, Tuning
+from fma_assembly import REGISTERS, Allocator, Tuning, schedule, streamline
 from fma_field import Field, Limbs
 from fma_program import InexactError, Program, Range, Value, range_of
 
@@ -131,14 +131,14 @@ def kernel(curve: Curve) -> str:
     field = Field(p, curve.bits, curve.limbs, curve.wrap)
     u = {f"{MULTIPLES + 32 * i}(%rsp)": x for i, x in enumerate(multiples_of_u(field))}
     frame = MULTIPLES + 32 * len(u)
-    setup = Allocator(p.values, u, frame, Tuning())
+    setup = Allocator(streamline(p.values), u, frame, Tuning())
 
     p.values.clear()
     registers = REGISTERS[: curve.limbs]
     state = [given(register, field.tight(i)) for i, register in enumerate(registers)]
     result = ladder_step(field, curve.a, state, [given(at, *x.lanes) for at, x in u.items()])
     outputs = dict(zip(registers, result, strict=True))
-    step = Allocator(p.values, outputs, frame, curve.tuning)
+    step = Allocator(schedule(p.values, curve.tuning), outputs, frame, curve.tuning)
 
     name = "CRYPTO_SHARED_NAMESPACE(xdh_fma_ladder)"
     lines = [
