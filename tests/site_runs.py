@@ -2,7 +2,7 @@
 
 import random
 
-from dhbench.records import Implementation
+from dhbench.records import FieldBuild, FiniteField, Implementation
 from sample_runs import COMPILERS, add_builds, sample_run
 
 HOSTILE = "=1+1<img src=x onerror=alert(1)>$\\frac{a}{b}$ & 100% | `x` \"'\x1b[31m"
@@ -48,6 +48,13 @@ def varied_runs():
         fail(latest, build, "wrong", "case rfc7748-1 gave other bytes")
         build.log = "dh.c:3: warning: unused <variable>"
     builds_of(latest, "curve25519/x87")[0].shared.noisy = True
+    latest.suite.fields = [FiniteField(name="p127", title="GF(2^127 - 1)", bits=127)]
+    about = {"field": "p127", "compiler": COMPILERS[0]}
+    operations = {"mul/schoolbook": latest.builds[0].shared}
+    latest.field_builds = [
+        FieldBuild(implementation="int64", status="ok", operations=operations, **about),
+        FieldBuild(implementation="avx2", status="unsupported", reason="needs AVX2", **about),
+    ]
 
     imported = small_run("beta", unit="ticks")
     imported.manifest.imported = True

@@ -105,6 +105,7 @@ def test_the_ranking_download_holds_the_runs_figures(site):
         ("primitives/curve25519/index.html", ["in calibrated cycles", "in ticks"]),
         ("primitives/ec2n155/index.html", ["Unsafe."]),
         ("machines/alpha/index.html", ["No hardware cycle counter", "ladder.c:41"]),
+        ("machines/alpha/fields.html", ["mul, schoolbook", "100,177", "needs AVX2"]),
         ("machines/alpha/curve25519/history.html", ["source changed", "compiler changed"]),
         ("machines/alpha/curve25519/builds/leaky.gcc-o2*", ["variable-time", "ladder.c:41"]),
         (

@@ -62,7 +62,9 @@ def at_root(html: Markup, path: str) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    """For this project's own text. That of a tarball is shown as it stands."""
+    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text)))
+    return Markup(re.sub(r"\^(\d+|[a-z]\b)", r"<sup>\1</sup>", html))
 
 
 def _unbroken(text: str) -> Markup:

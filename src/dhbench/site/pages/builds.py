@@ -42,7 +42,8 @@ def write_pages(
 def reproducing_command(entry: Entry) -> str:
     build = entry.build
     verb = "run" if build.shared and build.constant_time != "leak" else "check"
-    words = [verb, f"{build.primitive}/{build.implementation}", "--compiler", build.compiler]
+    words = [verb, f"{build.primitive}/{build.implementation}"]
+    words += ["--compilers", "FILE"] if build.emulated else ["--compiler", build.compiler]
     if entry.implementation.origin != "bundled":
         words += ["--tree", "DIR"]
     return f"{paths.program()} {shlex.join(words)}"

@@ -41,13 +41,15 @@ def _noise(run: Run) -> Iterator[str]:
         yield "These results were imported: nothing says whether the core was disturbed."
     elif taken > 0:
         kept = sum(timing.kept for timing in series.values())
-        yield f"The probes found the core undisturbed for {kept / taken:.0%} of {taken:,} samples."
+        if host.quiet_share is not None:
+            yield f"Before timing began, the core was quiet {host.quiet_share:.0%} of the time."
+        yield f"Of {taken:,} samples, {kept / taken:.0%} were undisturbed, and kept."
         noisy = sum(any(t.noisy for t in (b.keypair, b.shared) if t) for b in timed)
         if noisy:
             yield f"Too few were clean for {noisy:,} of {plural(len(timed), 'timed build')},"
             yield "marked noisy."
         else:
-            yield "Every timed build had enough clean ones."
+            yield "Every timed build had enough."
     if host.waited_seconds and host.waited_seconds >= 1:
         yield f"The run waited {plural(round(host.waited_seconds), 'second')} for quiet."
     if host.hypervisor and host.hypervisor != "none":

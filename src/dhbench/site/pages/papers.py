@@ -84,7 +84,7 @@ def _block(page: Page, block: papers.Block) -> Markup:
     if isinstance(block, papers.LineChart):
         if not any(line.points for line in block.lines):
             return Markup()
-        return page.chart(line_chart(block), block.title, block.note)
+        return page.chart(line_chart(block), block.title, block.note.replace("`", ""))
     return page.fragment("papers_block.html", kind=type(block).__name__, block=block)
 
 
