@@ -67,13 +67,13 @@ KERNEL(p224_double_run)
     store SLOPE /* (3X^2 + W)/2: 1 to 7 */
     product X, YY, 9
     store S /* 8 to 10.001 */
+    square YY
+    store YYYY /* 1 to 3.001 */
     square SLOPE, 22
     minus S
     minus S
     store X /* 0.9 to 7.1 */
     store_taken_from T, S /* 0.9 to 9.1 */
-    square YY
-    store YYYY /* 1 to 3.001 */
     product Y, Z
     store Z
     product SLOPE, T, 5

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 import pytest
+
 from cbuild import ROOT
 
 HEADER = (ROOT / "arith/p224/p224_fp_field.h").read_text()
