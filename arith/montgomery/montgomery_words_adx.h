@@ -12,6 +12,7 @@
 #define WORDS_INLINE static inline __attribute__((always_inline))
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and assembly text
 /* REST(n, f) is f(1) ... f(n - 1). EACH puts f(0) first, and EACH_DOWN runs backwards. */
 #define REST_1(f)
 #define REST_2(f) f(1)
@@ -213,6 +214,7 @@ WORDS_INLINE void words_reduce_once(uint64_t *t, uint64_t carry, const uint64_t 
             : T_ALL_UPDATED, SAVED_OPERANDS [v] "r"(v)
             : "cc", "memory");
 }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 #endif

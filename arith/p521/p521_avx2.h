@@ -21,6 +21,7 @@
 #include "p521_convert.h"
 
 #define VECTOR_INLINE static inline __attribute__((always_inline))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare
 #define EACH_VECTOR(j) _Pragma("GCC unroll 5") for (int j = 0; (j) < VECTORS_PER_ELEMENT; (j)++)
 
 typedef struct {

@@ -28,6 +28,7 @@ typedef struct {
     bool infinite;
 } ref_point;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a braced list
 #define SET_CONSTANT(z, words) mpz_import(z, CURVE_WORDS, -1, 8, 0, 0, (const uint64_t[])words)
 
 /* Where the byte of weight 256^i is stored. */
