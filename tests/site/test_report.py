@@ -174,6 +174,18 @@ def test_a_tarball_with_sound_hashes_and_bad_samples_is_passed_over(tmp_path, ca
     assert "bad-beta.tar.gz: samples.jsonl" in capsys.readouterr().err
 
 
+def test_absurd_figures_cost_only_their_own_tarball(tmp_path):
+    huge, tiny, negative = (tiny_run(name) for name in ("huge", "tiny", "negative"))
+    huge.builds[0].shared.high = 1e308
+    tiny.builds[0].shared.low = 1e-320
+    negative.suite.primitives[0].public_bytes = -1
+    for run in (huge, tiny, negative, tiny_run("sound")):
+        write_run(run, tmp_path)
+    text = Parsed(build_site([tmp_path], tmp_path / "out")).text
+    assert "Passed over 3 damaged tarballs" in text
+    assert "from 1 run of" in text
+
+
 def test_workers_keep_the_order(monkeypatch):
     monkeypatch.setattr(workers, "_cores", lambda: 2)
     assert list(workers.each_result(abs, [-3, 2, -1, 0], "", per_worker=1)) == [3, 2, 1, 0]

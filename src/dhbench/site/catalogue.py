@@ -8,8 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from dhbench.records import Run
 from dhbench.site.workers import each_result
 from dhbench.tarball import TarballError
+from dhbench.tarball.consistency import timings
 from dhbench.tarball.reader import opened
 
 # From the SHA-256 of a file to its machine and its run's digest.
@@ -57,6 +59,23 @@ def _identify(path: Path) -> tuple[str, str] | str:
     """The machine and the run's digest, or what is wrong with the file."""
     try:
         with opened(path) as contents:
+            _check_magnitudes(contents.run)
             return contents.run.host.machine, contents.digest
     except TarballError as error:
         return str(error).removeprefix(f"{path}: ")
+
+
+def _check_magnitudes(run: Run) -> None:
+    """A figure that no measurement could give would overflow a chart, and stop the whole report."""
+    times = [t for _, each in timings(run) for t in (each.estimate, each.low, each.high) if t]
+    sizes: list[float | None] = [run.host.units_per_second, run.host.waited_seconds]
+    for each in run.suite.primitives:
+        sizes += [each.security_bits, each.secret_bytes, each.public_bytes, each.shared_bytes]
+    for build in run.builds:
+        sizes += [build.code_bytes, build.stack_bytes]
+    for implementation in run.suite.implementations:
+        sizes += [total for totals in implementation.counts.values() for total in totals.values()]
+    if not all(0.001 <= time <= 2**64 for time in times):
+        raise TarballError("holds a timing too large or too small to be real")
+    if not all(0 <= size <= 2**64 for size in sizes if size):
+        raise TarballError("holds a size or a count that is negative, or too large to be real")

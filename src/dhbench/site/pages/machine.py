@@ -58,56 +58,36 @@ def write_page(write: Write, machine: Machine) -> str:
 
 
 def _tables(machine: Machine, unit: Unit, entries: Sequence[Entry]) -> Iterator[Table]:
-    def start(entry: Entry) -> list[Cell]:
+    shared, keypair = [], []
+    for entry in entries:
         about = machine.primitives[entry.build.primitive]
+        primitive = cells.primitive(about, links.implementations(machine.name, about.name))
         implementation = cells.implementation(machine, entry)
         implementation.marks = [mark for mark in implementation.marks if mark != "unsafe"]
-        href = links.implementations(machine.name, about.name)
-        return [cells.primitive(about, href), implementation]
+        names = [primitive, implementation]
+        sizes = map(cells.number, (about.security_bits, about.shared_bytes))
+        shared.append([*names, *_figures(entry, entry.build.shared), *sizes])
+        sizes = map(cells.number, (about.secret_bytes, about.public_bytes))
+        keypair.append([*names, *_figures(entry, entry.build.keypair), *sizes])
 
-    def figures(entry: Entry, timing: Timing | None) -> list[Cell]:
-        return [cells.timing(timing), _quartiles(timing), cells.per_second(entry, timing)]
+    def columns(*sizes: str) -> list[Column]:
+        time = Column(UNIT_NAMES[unit].capitalize(), True, key="time")
+        rest = (Column(title, True) for title in ("Quartiles", "Per second", *sizes))
+        return [Column("Primitive"), Column("Implementation"), time, *rest]
 
-    columns = [
-        Column("Primitive"),
-        Column("Implementation"),
-        Column(UNIT_NAMES[unit].capitalize(), True, key="time"),
-        Column("Quartiles", True),
-        Column("Per second", True),
-    ]
     context = {"machine": machine.name, "unit": unit}
-    yield Table(
-        "Shared secret",
-        [*columns, Column("Security bits", True), Column("Output bytes", True)],
-        [
-            [
-                *start(entry),
-                *figures(entry, entry.build.shared),
-                cells.number(entry.primitive.security_bits),
-                cells.number(entry.primitive.shared_bytes),
-            ]
-            for entry in entries
-        ],
+    note = (
         "The fastest implementation of each primitive, then the fastest that passed the"
         " constant-time check if that is another. Under each estimate is its 95% interval."
-        " A primitive's name leads to all its implementations.",
-        context,
+        " A primitive's name leads to all its implementations."
     )
-    yield Table(
-        "Key generation",
-        [*columns, Column("Secret key bytes", True), Column("Public key bytes", True)],
-        [
-            [
-                *start(entry),
-                *figures(entry, entry.build.keypair),
-                cells.number(entry.primitive.secret_bytes),
-                cells.number(entry.primitive.public_bytes),
-            ]
-            for entry in entries
-        ],
-        "The same builds as above.",
-        context,
-    )
+    yield Table("Shared secret", columns("Security bits", "Output bytes"), shared, note, context)
+    key_columns = columns("Secret key bytes", "Public key bytes")
+    yield Table("Key generation", key_columns, keypair, "The same builds as above.", context)
+
+
+def _figures(entry: Entry, timing: Timing | None) -> list[Cell]:
+    return [cells.timing(timing), _quartiles(timing), cells.per_second(entry, timing)]
 
 
 def _quartiles(timing: Timing | None) -> Cell:
