@@ -4,6 +4,7 @@ import getpass
 import os
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -51,6 +52,7 @@ class Lab:
             f"ListenAddress 127.0.0.1:{port}\nHostKey {key}\nPidFile none\nStrictModes no\n"
             f"AuthorizedKeysFile {self.key}.pub\nPasswordAuthentication no\nUsePAM no\n"
             f"KbdInteractiveAuthentication no\nPermitUserRC no\nSetEnv {settings}\n"
+            "Subsystem sftp /usr/lib/openssh/sftp-server\n"
             'ForceCommand cd "$HOME" && eval "$SSH_ORIGINAL_COMMAND"\n'
         )
         log = self.log(name)
@@ -67,6 +69,12 @@ class Lab:
 
     def log(self, name):
         return self.root / f"{name}.log"
+
+    def drop_links(self, name):
+        """Ends the host's open connections, as a network failure would."""
+        pid = self.servers[name].pid
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            os.kill(int(child), signal.SIGTERM)
 
     def stop(self, name):
         server = self.servers.pop(name)

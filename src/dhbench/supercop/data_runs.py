@@ -116,7 +116,7 @@ def _primitive(name: str, draft: RunDraft) -> Primitive:
 def _bundled(name: str) -> dict[str, Any]:
     """A data file does not say what a primitive is, or that it is too weak for use."""
     path = paths.DATA / "crypto_dh" / name / "primitive.toml"
-    return tomllib.loads(path.read_text()) if path.is_file() else {}
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
 
 
 def _build(run: Run, name: str, key: Key, draft: BuildDraft) -> Build:

@@ -1,0 +1,1 @@
+"""Running on many machines through Ansible. docs/fleet.md describes it."""

@@ -1,0 +1,70 @@
+"""What every host gets: dhbench's sources, laid out as a checkout, and the run's options."""
+
+import io
+import shlex
+import tarfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import dhbench
+from dhbench import paths
+from dhbench.errors import UsageError
+
+_OWN = ("do", "locks", "compilers.toml", "arith", "cpucycles", "crypto_dh", "fields", "measure")
+_GUEST_FOLDERS = ("crypto_dh", "crypto_scalarmult")
+# ELF, ar archives, Mach-O and LLVM bitcode.
+_BINARY = (b"\x7fELF", b"!<arch>", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"BC\xc0\xde")
+
+
+def write_bundle(target: Path, options: Sequence[str]) -> None:
+    package = Path(dhbench.__file__).parent
+    shipped = {name: paths.DATA / name for name in _OWN}
+    shipped |= {
+        f"src/dhbench/{each.name}": each for each in package.iterdir() if each != paths.DATA
+    }
+    remote_options = shlex.join(_ship_paths(options, shipped)).encode(errors="surrogateescape")
+    with tarfile.open(target, "w:gz", compresslevel=3) as archive:
+        for name, path in shipped.items():
+            for member, file in _sources(name, path):
+                if not (data := file.read_bytes()).startswith(_BINARY):
+                    _add(archive, member, data)
+        _add(archive, "run-options", remote_options)
+
+
+def _ship_paths(options: Sequence[str], shipped: dict[str, Path]) -> Iterator[str]:
+    """The options as a host sees them. Files that they name are added to `shipped`."""
+    remaining = iter(options)
+    for option in remaining:
+        name, equals, value = option.partition("=")
+        if name == "--machine":
+            raise UsageError("--machine: set dhbench_machine for each host in the inventory")
+        if name not in ("--tree", "--compilers", "--vectors"):
+            yield option
+            continue
+        path = Path(value if equals else next(remaining))
+        place = f"shipped/{len(shipped)}"
+        if name == "--tree":
+            folders = [folder for folder in _GUEST_FOLDERS if (path / folder).is_dir()]
+            if not folders:
+                raise UsageError(f"--tree {path}: has neither crypto_dh/ nor crypto_scalarmult/")
+            shipped |= {f"{place}/{folder}": path / folder for folder in folders}
+        else:
+            place = f"{place}/{path.name}"
+            shipped[place] = path
+        yield f"{name}={place}"
+
+
+def _sources(name: str, path: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[str, Path]]:
+    """Links are followed, since their targets may not be shipped."""
+    if path.is_file():
+        yield name, path
+    elif path.is_dir() and path.resolve() not in above:
+        for each in sorted(path.iterdir()):
+            if each.name != "__pycache__" and not each.name.startswith("."):
+                yield from _sources(f"{name}/{each.name}", each, (*above, path.resolve()))
+
+
+def _add(archive: tarfile.TarFile, name: str, data: bytes) -> None:
+    header = tarfile.TarInfo(name)
+    header.size, header.mode = len(data), 0o755 if data.startswith(b"#!") else 0o644
+    archive.addfile(header, io.BytesIO(data))
