@@ -37,17 +37,44 @@ static inline void divsteps_run_c(int64_t *zeta, int64_t *f, int64_t *g) {
         int64_t positive = (int64_t)ct_barrier((uint64_t)(z >> 63));
         int64_t odd = (int64_t)ct_barrier(0 - ((uint64_t)b & 1));
         int64_t swap = positive & odd;
-        int64_t sum = (b - swap) + ((a ^ positive) & odd);
-        a ^= (a ^ b) & swap;
+        int64_t sum = b - ((a ^ ~positive) & odd); /* g - f, g + f + 1 or g */
+        a += sum & swap;
         b = sum >> 1;
         z = (z ^ swap) - 1;
     }
     *zeta = z, *f = a, *g = b;
 }
 
+#if defined(__x86_64__) && defined(__BMI2__)
+/* One step on the complements of f and g, which turns the subtraction into an addition. g arrives
+ * in `from` and leaves in `to`, not yet halved, so that its parity is known a cycle sooner. */
+#define DIVSTEPS_STEP(from, to)                                                                    \
+    "sarx %[top], %[z], %[positive]\n"                                                             \
+    "sarx %[one], " from ", %[g]\n"                                                                \
+    "mov %[f], " to "\n"                                                                           \
+    "xor %[positive], " to "\n"                                                                    \
+    "add %[g], " to "\n"                                                                           \
+    "mov $-2, %[mirror]\n"                                                                         \
+    "sub %[z], %[mirror]\n"                                                                        \
+    "dec %[z]\n"                                                                                   \
+    "andn %[two], " from ", " from "\n"                                                            \
+    "cmovz %[g], " to "\n"                                                                         \
+    "test %[positive], " from "\n"                                                                 \
+    "cmovnz %[mirror], %[z]\n"                                                                     \
+    "cmovnz %[g], %[f]\n"
+
 static inline void divsteps_run(int64_t *zeta, int64_t *f, int64_t *g) {
-    divsteps_run_c(zeta, f, g);
+    int64_t a = ~*f, b = ~*g * 2, other, half, positive, mirror;
+    __asm__(".rept 10\n" DIVSTEPS_STEP("%[b]", "%[c]") DIVSTEPS_STEP("%[c]", "%[b]") ".endr"
+            : [z] "+&r"(*zeta), [f] "+&r"(a), [b] "+&r"(b), [c] "=&r"(other), [g] "=&r"(half),
+              [positive] "=&r"(positive), [mirror] "=&r"(mirror)
+            : [one] "r"((int64_t)1), [two] "r"((int64_t)2), [top] "r"((int64_t)63)
+            : "cc");
+    *f = ~a, *g = ~(b >> 1);
 }
+#else
+#define divsteps_run divsteps_run_c
+#endif
 
 /* The matrix of 20 steps, which depends on only the low 20 bits of f and g. Each row rides in the
  * same word as its number, as number - 2^21 u - 2^42 v at the end: three signed 21-bit fields. */
@@ -114,7 +141,7 @@ static inline __attribute__((always_inline)) void divsteps_apply(int64_t *a, int
     for (int i = 0; i < limbs; i++) {
         x += divsteps_product(t.u, a[i]) + divsteps_product(t.v, b[i]);
         y += divsteps_product(t.q, a[i]) + divsteps_product(t.r, b[i]);
-        if (m) {
+        if (m && m[i]) {
             x += divsteps_product(ka, m[i]);
             y += divsteps_product(kb, m[i]);
         }
@@ -163,6 +190,14 @@ static inline void divsteps_divide(uint64_t *out, const uint64_t *top, const uin
     divsteps_from_words(f, modulus, bits);
     divsteps_from_words(g, bottom, bits);
     divsteps_from_words(e, top, bits);
+
+    /* With signed limbs, most of a special prime's are zero and cost nothing. */
+#pragma GCC unroll 10
+    for (int i = 0; i + 1 < limbs; i++) {
+        int64_t carry = (m[i] + ((int64_t)1 << 59)) >> 60;
+        m[i] -= carry << 60;
+        m[i + 1] += carry;
+    }
 
     /* Newton's iteration modulo 2^64: right to 3 bits at the start, and doubling. */
     uint64_t m_inverse = modulus[0];

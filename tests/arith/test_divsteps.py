@@ -6,14 +6,14 @@ from ctypes import c_int64, c_uint64, create_string_buffer
 
 import pytest
 
-from cbuild import load_c
+from cbuild import load_c, needs_cpu
 
 PRIMES = [3, 2**127 - 1, 2**224 - 2**96 + 1, 2**255 - 19, 2**448 - 2**224 - 1, 2**521 - 1]
 
 
-@pytest.fixture(scope="module")
-def lib():
-    return load_c("tests/arith/shims/divsteps.c")
+@pytest.fixture(scope="module", params=["", pytest.param("-mbmi2", marks=needs_cpu("bmi2"))])
+def lib(request):
+    return load_c("tests/arith/shims/divsteps.c", flags=request.param)
 
 
 def call(function, *numbers):
@@ -51,15 +51,14 @@ def test_divides_at_every_size(lib):
                     assert call(lib.divide, top, bottom, m) == top * pow(bottom, -1, m) % m
 
 
-@pytest.mark.parametrize("kernel", ["run", "run_c"])
-def test_kernel_follows_the_definition(lib, kernel):
+def test_kernel_follows_the_definition(lib):
     rng = random.Random(2)
     for _ in range(3000):
         zeta = rng.choice([-1400, -21, -2, -1, 0, 1, 19, 20, 1400, rng.randrange(-9, 9)])
         f = rng.randrange(-(2**62), 2**62) | 1
         g = rng.randrange(-(2**61), 2**61) >> (shift := rng.choice([0, 0, 0, 7, 19, 20])) << shift
         state = (c_int64 * 3)(zeta, f, g)
-        getattr(lib, kernel)(state)
+        lib.run(state)
         assert list(state) == steps(20, zeta, f, g)
 
 

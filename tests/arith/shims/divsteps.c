@@ -13,10 +13,6 @@ void run(int64_t state[3]) {
     divsteps_run(&state[0], &state[1], &state[2]);
 }
 
-void run_c(int64_t state[3]) {
-    divsteps_run_c(&state[0], &state[1], &state[2]);
-}
-
 void matrix(divsteps_matrix *out, int64_t zeta, uint64_t f, uint64_t g) {
     *out = divsteps_60(&zeta, f, g, 3);
 }
