@@ -81,8 +81,25 @@
     adox %rcx, %r11
 .endm
 
+/* Reads one more entry of a comb block at rbx into ymm0..ymm2, if ymm3 has counted down to zero.
+ * The vector units are idle during a product, so the scan is spread through those of comb_step.
+ * Elsewhere no entries are left, and this assembles to nothing. */
+#define ENTRIES 32
+.set entries_left, 0
+.macro scan_entry
+    .if entries_left
+    .set entries_left, entries_left - 1
+    vpcmpeqq %ymm3, %ymm4, %ymm6
+    vpaddq %ymm5, %ymm3, %ymm3
+    .irp part, 0, 1, 2
+    vblendvpd %ymm6, 96*(ENTRIES-1-entries_left)+32*\part(%rbx), %ymm\part, %ymm\part
+    .endr
+    .endif
+.endm
+
 /* (w0..w4) = (w0..w3) + word * b, which fits. r15 is scratch until it becomes w4. */
 .macro add_row word, b, w0, w1, w2, w3, w4
+    scan_entry
     mov \word, %rdx
     xor %eax, %eax
     mulx 0+\b, %rcx, %r15
@@ -91,6 +108,7 @@
     mulx 8+\b, %rcx, %r15
     adcx %rcx, \w1
     adox %r15, \w2
+    scan_entry
     mulx 16+\b, %rcx, %r15
     adcx %rcx, \w2
     adox %r15, \w3
@@ -308,35 +326,59 @@ end
 #define Z 64(%rdi)
 #define T 96(%rdi)
 
-begin CRYPTO_SHARED_NAMESPACE(f25519_edwards_add), 352
+/* Adds the entry at rsi to the point, and replaces it by the one that the teeth in rcx choose from
+ * the next block. Needs AVX2 as well. */
+begin CRYPTO_SHARED_NAMESPACE(f25519_comb_step), 352
+    vmovq %rcx, %xmm3
+    vpbroadcastq %xmm3, %ymm3
+    vpxor %xmm4, %xmm4, %xmm4
+    vpcmpeqq %ymm5, %ymm5, %ymm5
+    vpsrlq $5, %ymm3, %ymm7
+    vpaddq %ymm5, %ymm7, %ymm7  /* all ones if the top tooth is clear: take the negative */
+    vpxor %ymm7, %ymm3, %ymm3
+    vpsllq $59, %ymm3, %ymm3
+    vpsrlq $59, %ymm3, %ymm3
+    .irp part, 0, 1, 2
+    vpxor %xmm\part, %xmm\part, %xmm\part
+    .endr
+    .set entries_left, ENTRIES
+
     load Y
     butterfly H, E, X
     multiply T, 64(%rsi)
     store C
     multiply E, 32(%rsi)
     store A
-    load Z
-    butterfly AA, BB, C
     multiply H, 0(%rsi)
     store B
-    test %rbx, %rbx
-    load BB
-    load_if_nonzero AA
-    store F
-    load AA
-    load_if_nonzero BB
-    store G
+    load Z
+    butterfly G, F, C
     load B
     butterfly H, E, A
-    multiply AA, BB
+    multiply F, G
     store Z
-    multiply E, F
-    store X
     multiply G, H
     store Y
+    multiply E, F
+    store X
+
+    vblendvpd %ymm7, %ymm1, %ymm0, %ymm3
+    vblendvpd %ymm7, %ymm0, %ymm1, %ymm4
+    vmovdqu .Lprime(%rip), %ymm5
+    vpsubq %ymm2, %ymm5, %ymm5
+    vblendvpd %ymm7, %ymm5, %ymm2, %ymm5
+    vmovdqu %ymm3, 0(%rsi)
+    vmovdqu %ymm4, 32(%rsi)
+    vmovdqu %ymm5, 64(%rsi)
+    vzeroupper
     multiply E, H
     store T
 end
+
+    .section .rodata
+    .p2align 5
+.Lprime:
+    .quad -19, -1, -1, 0x7fffffffffffffff
 
 #endif
     .section .note.GNU-stack, "", %progbits

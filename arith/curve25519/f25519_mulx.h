@@ -23,10 +23,10 @@ void CRYPTO_SHARED_NAMESPACE(f25519_add_multiple)(fe *r, const fe *a, uint64_t n
 /* Twin of ladder_steps in xdh_ladder_kernel.h. */
 void CRYPTO_SHARED_NAMESPACE(f25519_ladder)(fe state[5], const uint64_t *choices, uint64_t steps);
 
-/* Twin of edwards_add in xdh_comb.h. */
-void CRYPTO_SHARED_NAMESPACE(f25519_edwards_add)(void *point, const uint64_t *entry,
-                                                 uint64_t negate);
-#define COMB_ADD CRYPTO_SHARED_NAMESPACE(f25519_edwards_add)
+/* Twin of comb_step in xdh_comb.h, for six teeth. It alone needs AVX2. */
+void CRYPTO_SHARED_NAMESPACE(f25519_comb_step)(void *point, uint64_t *entry, const void *block,
+                                               uint64_t teeth);
+#define COMB_STEP CRYPTO_SHARED_NAMESPACE(f25519_comb_step)
 
 static inline void fe_verify_tight(const fe *a) {
     (void)a;

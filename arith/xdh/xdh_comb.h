@@ -48,9 +48,8 @@ static inline void edwards_double(edwards *P) {
     edwards_from_fractions(P, &e, &f, &g, &h);
 }
 
-/* Adds the point ((y + x) / 2, (y - x) / 2, d x y). Where the mask is set, the third of these is
- * taken with the opposite sign. 7M. */
-static inline void edwards_add(edwards *P, const uint64_t entry[3 * XDH_WORDS], uint64_t negate) {
+/* Adds the point given as ((y + x) / 2, (y - x) / 2, d x y). 7M. */
+static inline void edwards_add(edwards *P, const uint64_t entry[COMB_ENTRY_WORDS]) {
     fe a, b, c, e, f, g, h;
     fe_from_words(&b, entry);
     fe_from_words(&a, entry + XDH_WORDS);
@@ -64,13 +63,18 @@ static inline void edwards_add(edwards *P, const uint64_t entry[3 * XDH_WORDS], 
     fe_add(&h, &b, &a);
     fe_sub(&f, &P->z, &c);
     fe_add(&g, &P->z, &c);
-    fe_swap(&f, &g, negate);
     edwards_from_fractions(P, &e, &f, &g, &h);
 }
 
-/* A field may bring a faster kernel with the meaning of edwards_add. */
-#ifndef COMB_ADD
-#define COMB_ADD edwards_add
+/* Adds one entry and fetches the next. A field may bring a kernel that does both at once. */
+static inline void comb_step(edwards *P, uint64_t entry[COMB_ENTRY_WORDS], comb_block *block,
+                             uint64_t teeth) {
+    edwards_add(P, entry);
+    comb_lookup(entry, block, teeth);
+}
+
+#ifndef COMB_STEP
+#define COMB_STEP comb_step
 #endif
 
 static inline void xdh_public(unsigned char *out, const unsigned char *secret) {
@@ -82,13 +86,13 @@ static inline void xdh_public(unsigned char *out, const unsigned char *secret) {
     fe_from_words(&P.t, comb_start + (size_t)2 * XDH_WORDS);
     fe_set_small(&P.z, 1);
 
+    _Alignas(32) uint64_t entry[COMB_ENTRY_WORDS];
+    comb_lookup(entry, &comb_table[0], comb_teeth(k, 0, COMB_SPACING - 1));
     for (int offset = COMB_SPACING - 1; offset >= 0; offset--) {
-        for (int block = 0; block < COMB_BLOCKS; block++) {
-            int first = XDH_COFACTOR_BITS + offset + block * COMB_TEETH * COMB_SPACING;
-            _Alignas(32) uint64_t entry[3 * XDH_WORDS];
-            uint64_t negate = comb_lookup(entry, block, comb_teeth(k, first));
-            COMB_ADD(&P, entry, negate);
-        }
+        for (int next = 1; next < COMB_BLOCKS; next++)
+            COMB_STEP(&P, entry, &comb_table[next], comb_teeth(k, next, offset));
+        /* The very last fetch is not used. */
+        COMB_STEP(&P, entry, &comb_table[0], comb_teeth(k, 0, offset - 1));
         if (offset > 0)
             edwards_double(&P);
     }

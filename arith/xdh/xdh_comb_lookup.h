@@ -8,6 +8,8 @@
 #include "xdh_scalar.h"
 
 #define COMB_ENTRIES (1 << (COMB_TEETH - 1))
+#define COMB_ENTRY_WORDS (3 * XDH_WORDS)
+typedef const uint64_t comb_block[COMB_ENTRIES][COMB_ENTRY_WORDS];
 
 /* The widest vector that the target has; the compiler maps it to AVX2, SSE2 or NEON. */
 #ifdef __AVX2__
@@ -16,10 +18,11 @@
 #define COMB_LANES 2
 #endif
 typedef uint32_t comb_vector __attribute__((vector_size(8 * COMB_LANES)));
-#define COMB_VECTORS (3 * XDH_WORDS / COMB_LANES)
+#define COMB_VECTORS (COMB_ENTRY_WORDS / COMB_LANES)
 
-/* Gathers COMB_TEETH bits of k, from bit `first` up. k has a spare word on top. */
-static inline uint64_t comb_teeth(const uint64_t k[XDH_WORDS + 1], int first) {
+/* Gathers the bits of a block that are `offset` above its first. k has a spare word on top. */
+static inline uint64_t comb_teeth(const uint64_t k[XDH_WORDS + 1], int block, int offset) {
+    int first = XDH_COFACTOR_BITS + offset + block * COMB_TEETH * COMB_SPACING;
     uint64_t window = k[first / 64] >> (first % 64) | k[first / 64 + 1] << 1 << (63 - first % 64);
     uint64_t teeth = 0;
 #pragma GCC unroll 8
@@ -28,18 +31,20 @@ static inline uint64_t comb_teeth(const uint64_t k[XDH_WORDS + 1], int first) {
     return teeth;
 }
 
-/* The table holds only the sums whose top tooth is set; the rest are their negatives. For those,
- * the first two coordinates are swapped, and the returned mask says to negate the third. */
-static inline uint64_t comb_lookup(uint64_t entry[3 * XDH_WORDS], int block, uint64_t teeth) {
+/* A block holds only the sums whose top tooth is set; the rest are their negatives. For those, the
+ * first two coordinates trade places and the third is taken from p. The generator checks that
+ * this never borrows from one word to the next. */
+static inline void comb_lookup(uint64_t entry[COMB_ENTRY_WORDS], comb_block *block,
+                               uint64_t teeth) {
     const uint64_t negate = ~ct_mask(teeth >> (COMB_TEETH - 1));
     const uint64_t index = (teeth ^ negate) % COMB_ENTRIES;
     comb_vector chosen[COMB_VECTORS] = {{0}}, countdown = (comb_vector){0} + (uint32_t)index;
     uint64_t last = 0; /* of an odd number of words */
-    _Static_assert(3 * XDH_WORDS - COMB_VECTORS * COMB_LANES <= 1, "more than one word is left");
+    _Static_assert(COMB_ENTRY_WORDS - COMB_VECTORS * COMB_LANES <= 1, "more than one word is left");
 
 #pragma GCC unroll 4
     for (int i = 0; i < COMB_ENTRIES; i++) {
-        const uint64_t *row = comb_table[block * COMB_ENTRIES + i];
+        const uint64_t *row = (*block)[i];
         comb_vector mask = (comb_vector)(countdown == 0), part;
         countdown -= 1;
 #pragma GCC unroll 16
@@ -48,14 +53,16 @@ static inline uint64_t comb_lookup(uint64_t entry[3 * XDH_WORDS], int block, uin
             chosen[j] |= part & mask;
         }
         if (XDH_WORDS % 2)
-            last |= row[3 * XDH_WORDS - 1] & ct_mask_equal(index, (uint64_t)i);
+            last |= row[COMB_ENTRY_WORDS - 1] & ct_mask_equal(index, (uint64_t)i);
     }
-    entry[3 * XDH_WORDS - 1] = last;
+    entry[COMB_ENTRY_WORDS - 1] = last;
 #pragma GCC unroll 16
     for (size_t j = 0; j < COMB_VECTORS; j++)
         memcpy(entry + j * COMB_LANES, &chosen[j], sizeof chosen[j]);
     ct_swap(entry, entry + XDH_WORDS, XDH_WORDS, negate);
-    return negate;
+    uint64_t *third = entry + (size_t)2 * XDH_WORDS;
+    for (int i = 0; i < XDH_WORDS; i++)
+        third[i] = ct_select(negate, comb_prime[i] - third[i], third[i]);
 }
 
 #endif
