@@ -98,7 +98,15 @@ GF_OUTLINE gf invert_fermat(gf a) {
         operand[0] = a;                                                                            \
     }
 
-DEFINE_CHAIN(run_add, gf_add(a, b))
+/* Unrolled, or the loop's own branch would be all that is measured. */
+static void run_add(long repeats) {
+    gf a = operand[0], b = operand[1];
+    GF_UNROLL
+    for (long i = 0; i < repeats; i++)
+        a = opaque(gf_add(a, b));
+    operand[0] = a;
+}
+
 DEFINE_CHAIN(run_mul, gf_mul(a, b))
 DEFINE_CHAIN(run_square, gf_square(a))
 DEFINE_CHAIN(run_reduce, gf_reduce(stacked(a, b)))

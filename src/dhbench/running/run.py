@@ -16,6 +16,8 @@ from dhbench.running import cache
 from dhbench.running.calls import describe, outcome_of, plain_request
 from dhbench.running.checking import Checked, check_all
 from dhbench.running.counting import count_all
+from dhbench.running.fields import check_fields
+from dhbench.running.fields_timing import field_subjects, record_fields
 from dhbench.running.journal import Journal
 from dhbench.running.leakage import look_for_leaks
 from dhbench.running.lock import timing_lock
@@ -28,6 +30,7 @@ from dhbench.running.rounds import FULL, QUICK, Plan, Timer
 from dhbench.running.subject import Subject
 from dhbench.running.survey import survey
 from dhbench.running.workload import Workload
+from dhbench.suite.fields import select_fields
 from dhbench.suite.vectors import Case
 from dhbench.tarball import write_run
 
@@ -50,6 +53,7 @@ def check(work: Workload, *, leakage: bool = False) -> Run:
 def run(work: Workload, results: Path, label: str | None, wait: float | None) -> tuple[Run, Path]:
     """Writes one tarball, even after Ctrl-C."""
     _require_writable(results)
+    fields = select_fields(work.request.selectors)
     plan = QUICK if work.request.quick else FULL
     plan = plan if wait is None else replace(plan, wait_seconds=wait)
     started, seed, host = _now(), secrets.randbits(48), describe_host(label, "calibrated-cycles")
@@ -58,7 +62,9 @@ def run(work: Workload, results: Path, label: str | None, wait: float | None) ->
         checked = check_all(work)
         counts = count_all(work, checked)
         subjects = _subjects(checked)
-        timed = [*subjects.values()]
+        checked_fields = check_fields(work, fields)
+        of_fields = field_subjects(checked_fields)
+        timed = [*subjects.values(), *of_fields.values()]
         journal = None
         with contextlib.suppress(Interrupted):
             # Held until the journal is gone, or a second run could take up this one's rounds.
@@ -82,7 +88,8 @@ def run(work: Workload, results: Path, label: str | None, wait: float | None) ->
         named = {(source.primitive, source.name): totals for source, totals in counts.items()}
         for implementation in result.suite.implementations:
             implementation.counts = named.get((implementation.primitive, implementation.name), {})
-        for subject in timed:
+        record_fields(result, work, checked_fields, of_fields)
+        for subject in subjects.values():
             for operation, series in subject.series.items():
                 if timing := subject.timing(operation):
                     result.samples[timing.series] = series

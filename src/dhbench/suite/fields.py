@@ -1,6 +1,8 @@
 """The finite fields under fields/, whose operations are timed one by one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -36,6 +38,8 @@ class FieldFile(Table):
     """field.toml."""
 
     title: str = ""
+    # A run that selects one of these whole also times this field.
+    primitives: list[str] = []
     bits: PositiveInt
     bytes: PositiveInt
     prime: Hex | None = None
@@ -109,7 +113,21 @@ class FieldSource:
         return FiniteField(name=self.name, title=self.spec.title, bits=self.spec.bits)
 
 
-def discover_fields(root: Path | None = None) -> list[FieldSource]:
+def select_fields(selectors: Sequence[str]) -> list[FieldSource]:
+    """All of them for no selector; else those that belong to a primitive selected whole."""
+    parts = (each.removeprefix("crypto_dh/").rstrip("/").partition("/") for each in selectors)
+    whole = [primitive for primitive, _, name in parts if name in ("", "*")]
+    if selectors and not whole:
+        return []
+    return [
+        field
+        for field in discover_fields()
+        if not selectors
+        or any(fnmatchcase(name, pattern) for name in field.spec.primitives for pattern in whole)
+    ]
+
+
+def discover_fields() -> list[FieldSource]:
     """Raises UsageError for a field.toml that is missing or wrong."""
     return [
         FieldSource(
@@ -117,7 +135,7 @@ def discover_fields(root: Path | None = None) -> list[FieldSource]:
             read_toml(folder / "field.toml", FieldFile),
             [Source(folder.name, each.name, each, operation="field") for each in _folders(folder)],
         )
-        for folder in _folders(root or paths.DATA / "fields")
+        for folder in _folders(paths.DATA / "fields")
     ]
 
 

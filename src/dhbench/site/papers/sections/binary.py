@@ -1,0 +1,213 @@
+"""Schroeppel, Orman and O'Malley's three claims, measured."""
+
+from dataclasses import dataclass
+
+from dhbench.site.papers import (
+    BarChart,
+    Block,
+    Figure,
+    Heading,
+    Missing,
+    Results,
+    Section,
+    Table,
+    Text,
+    Value,
+    measured,
+    measured_ratio,
+)
+
+THEIRS = "gf2-155/shiftxor"
+TODAY = "gf2-155/clmul"
+MULTIPLIERS = {
+    THEIRS: "shift and xor, as in 1995",
+    "gf2-155/window": "shift and xor, 4 bits at a time",
+    TODAY: "carry-less instruction",
+    "gf2-283/portable": "integer instruction",
+    "gf2-283/clmul": "carry-less instruction",
+}
+INVERSIONS = {
+    "invert/almost-inverse": "Almost inverse",
+    "invert/itoh-tsujii": "Itoh–Tsujii",
+    "invert/fermat": "Fermat",
+    "invert/divsteps": "Divsteps",
+}
+SELECTORS = "ec2n155 sect283k1"
+
+
+@dataclass(frozen=True)
+class Contest:
+    curve: str
+    integers: str
+    # The curve's implementation in plain C.
+    portable: str
+    level: str
+
+
+CONTESTS = (
+    Contest("ec2n155", "modp1024", "almostinverse", "76 and 80, unsafe"),
+    Contest("sect283k1", "ffdhe3072", "portable", "136 and 125"),
+)
+
+
+def section(results: Results) -> Section:
+    return Section(
+        title="Binary curves and the almost inverse",
+        source="Richard Schroeppel, Hilarie Orman and Sean O’Malley, “Fast key exchange with "
+        "elliptic curve systems”, University of Arizona, 1995",
+        year=1995,
+        blocks=[
+            *_answer(results),
+            Text(
+                "The paper claims that its almost-inverse algorithm brings an inversion down to a "
+                "few multiplications, that affine points then beat projective ones, and that the "
+                "curve beats integer Diffie-Hellman of like security. None of its timings is "
+                "quoted here: the copy of the text that this project worked from has lost them."
+            ),
+            *_fields(results),
+            Heading("Curve against integers"),
+            *_exchanges(results),
+        ],
+    )
+
+
+def _in_multiplications(results: Results, field: str, operation: str) -> Figure | None:
+    return measured_ratio(results.field(field, operation), results.field(field, "mul"), 1)
+
+
+def _affine_ratio(results: Results, field: str, operation: str) -> Figure | None:
+    return measured_ratio(
+        results.field(field, f"{operation}/affine"), results.field(field, f"{operation}/projective")
+    )
+
+
+def _answer(results: Results) -> list[Block]:
+    sentences = []
+    for field, setting in (
+        (THEIRS, "With the paper’s shift-and-xor multiplication in GF(2^155)"),
+        (TODAY, "With a carry-less multiplier"),
+    ):
+        inverse = _in_multiplications(results, field, "invert/almost-inverse")
+        double = _affine_ratio(results, field, "point_double")
+        add = _affine_ratio(results, field, "point_add")
+        if inverse and double and add:
+            sentences.append(
+                f"{setting}, an almost inverse costs {inverse} multiplications; an affine doubling "
+                f"takes {double} times as long as a projective one, and an addition {add} times."
+            )
+    for contest in CONTESTS:
+        times = [
+            results.shared(results.fastest(each)) for each in (contest.integers, contest.curve)
+        ]
+        if ratio := measured_ratio(times[0], times[1], 1):
+            unsafe = ", both unsafe today" if contest == CONTESTS[0] else ""
+            sentences.append(
+                f"At their fastest, `{contest.integers}` takes {ratio} times as long as "
+                f"`{contest.curve}`{unsafe}."
+            )
+    return [Text(" ".join(sentences))] if sentences else []
+
+
+def _fields(results: Results) -> list[Block]:
+    fields = [field for field in MULTIPLIERS if results.field(field, "mul")]
+    if not fields:
+        return [Missing("The cost of an inversion, and affine against projective", SELECTORS)]
+    basic = ("add", "mul", "square", "reduce", "invert/almost-inverse")
+
+    def inversion(field: str, operation: str) -> Value:
+        offered = operation != "invert/divsteps" or field.endswith("/clmul")
+        return _in_multiplications(results, field, operation) if offered else ""
+
+    def points(field: str, operation: str) -> list[Value]:
+        forms = (f"{operation}/affine", f"{operation}/projective")
+        times = [measured(results.field(field, form)) for form in forms]
+        return [*times, _affine_ratio(results, field, operation)]
+
+    return [
+        Heading("The cost of an inversion"),
+        Table(
+            f"Field operations, in {results.unit}",
+            ["Field", "Multiplier", "Add", "Multiply", "Square", "Reduce", "Almost inverse"],
+            [
+                [f"`{field}`", MULTIPLIERS[field]]
+                + [measured(results.field(field, operation)) for operation in basic]
+                for field in fields
+            ],
+            note="Latencies: each operation waits for the one before. Multiplying and squaring "
+            "include the reduction, and the almost inverse includes its division by u^k.",
+        ),
+        Table(
+            "One inversion, in multiplications",
+            ["Field", *INVERSIONS.values()],
+            [[f"`{field}`", *(inversion(field, each) for each in INVERSIONS)] for field in fields],
+            note="The almost inverse is variable-time. Fermat’s method raises to 2^m − 2 a bit at "
+            "a time; Itoh and Tsujii’s does so with 10 multiplications for m = 155 and 11 for "
+            "m = 283, and the same m − 1 squarings. Divsteps, Bernstein and Yang’s constant-time "
+            "method of 2019, is what the carry-less implementations use.",
+        ),
+        Heading("Affine against projective"),
+        Table(
+            f"Point operations, in {results.unit}",
+            [
+                "Field",
+                *("Double, affine", "Double, projective", "Ratio"),
+                *("Add, affine", "Add, projective", "Ratio"),
+            ],
+            [
+                [f"`{field}`", *points(field, "point_double"), *points(field, "point_add")]
+                for field in fields
+            ],
+            note="Below 1, affine wins. An affine operation is an almost inverse and 2 "
+            "multiplications. The projective ones, in López and Dahab’s coordinates of 1998, take "
+            "3 multiplications to double and 8 to add an affine point, besides squarings and a "
+            "product by the curve’s small constant. They are cheaper than the projective formulas "
+            "that the paper had to beat.",
+        ),
+    ]
+
+
+def _exchanges(results: Results) -> list[Block]:
+    blocks: list[Block] = []
+    rows: list[list[Value]] = []
+    bars: dict[str, Figure | None] = {}
+    for contest in CONTESTS:
+        best = results.fastest(contest.integers)
+        pairs = {
+            "Fastest of each": (results.fastest(contest.curve), best),
+            "Curve in plain C": (f"{contest.curve}/{contest.portable}", best),
+            "OpenSSL for both": (f"{contest.curve}/openssl", f"{contest.integers}/openssl"),
+        }
+        before = len(rows)
+        for label, (curve, integers) in pairs.items():
+            ours, theirs = results.shared(curve), results.shared(integers)
+            if ours and theirs:
+                times = [f"`{curve}`", measured(ours), f"`{integers}`", measured(theirs)]
+                rows.append([contest.level, label, *times, measured_ratio(theirs, ours)])
+                if contest == CONTESTS[1]:
+                    bars |= {str(curve): measured(ours), str(integers): measured(theirs)}
+        if len(rows) == before:
+            what = f"`{contest.curve}` against `{contest.integers}`"
+            blocks.append(Missing(what, f"{contest.curve} {contest.integers}"))
+    if bars:
+        ordered = sorted(bars.items(), key=lambda bar: bar[1].value if bar[1] else 0)
+        blocks.insert(0, BarChart("One shared secret at today’s sizes", results.unit, ordered))
+    if rows:
+        table = Table(
+            f"One shared secret, in {results.unit}",
+            [
+                "Bits of security",
+                "Pairing",
+                "Curve",
+                "Time",
+                "Integers",
+                "Time",
+                "Integers / curve",
+            ],
+            rows,
+            note="Above 1, the curve wins. The sizes of the integer groups are this project’s "
+            "choice, with exponents of 160 and 280 bits, and their code is GMP’s or OpenSSL’s "
+            "assembly. The curves’ times include checking the peer’s point; an integer peer is "
+            "checked only for its range.",
+        )
+        blocks.insert(0, table)
+    return blocks
