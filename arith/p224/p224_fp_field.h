@@ -75,7 +75,7 @@ typedef struct {
  * of t, and 12 eliminates t^12. The terms below t^LATE_TERMS are multiplied only after the first
  * EARLY_STEPS entries, which do not touch them, so the core has work while those carries run. */
 #ifdef P224_FP_AVX2
-/* Four short chains side by side: four more carries than below, but five deep, not thirteen. */
+/* Four short chains side by side: three more carries than below, but five deep, not thirteen. */
 static const int reduction_order[] = {12, 9, 0, 3, 6, 10, 1, 4, 7, 11, 2, 8, 12, 5, 9, 3, 0, 6};
 enum { LATE_TERMS = 0, EARLY_STEPS = 0 };
 #else
@@ -132,6 +132,7 @@ INLINE void wide_eliminate(wide *w, int k) {
 /* Leaves |c[k]| <= unit[k + 1] / 2. Adding alpha rounds off that low part, and taking it away
  * again gives the carry. */
 INLINE void wide_carry(wide *w, int k) {
+    COUNT("carry", 1);
     limb alpha = LIMB(0x3p51 * unit[k + 1]);
     limb rounded = limb_add(w->c[k], alpha), high = limb_sub(rounded, alpha);
 #ifdef P224_FP_AVX2

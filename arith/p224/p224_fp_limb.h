@@ -1,5 +1,5 @@
 /* The limbs of the floating-point field: one double, or with P224_FP_AVX2 four independent ones.
- * All arithmetic on limbs goes through this file, so that the counting build sees it. */
+ * All of the scalar code's arithmetic goes through this file, where the counting build sees it. */
 #ifndef P224_FP_LIMB_H
 #define P224_FP_LIMB_H
 
@@ -34,24 +34,24 @@ typedef double limb;
 #endif
 
 INLINE limb limb_add(limb a, limb b) {
-    COUNT("fp_add", LANES);
+    COUNT("fp_add", 1);
     return a + b;
 }
 
 INLINE limb limb_sub(limb a, limb b) {
-    COUNT("fp_add", LANES);
+    COUNT("fp_add", 1);
     return a - b;
 }
 
 INLINE limb limb_mul(limb a, limb b) {
-    COUNT("fp_mul", LANES);
+    COUNT("fp_mul", 1);
     return a * b;
 }
 
 /* ab + c. It counts as two operations, whether or not they are fused. */
 INLINE limb limb_mul_add(limb a, limb b, limb c) {
-    COUNT("fp_mul", LANES);
-    COUNT("fp_add", LANES);
+    COUNT("fp_mul", 1);
+    COUNT("fp_add", 1);
 #ifdef P224_FP_AVX2
     return _mm256_fmadd_pd(a, b, c);
 #else

@@ -56,10 +56,9 @@ static void point_double(point *r, const point *p) {
         limb across = PICK(s.v[i], 2, 3, 0, 1);
         limb alpha = (s.v[i] - across) * 3;
         limb xw = PICK(p->v[i], 0, 1, 0, 1);
-        limb head = MIX(alpha, s.v[i], 0, 5, 2, 3);
-        a.v[i] = MIX(head, xw, 0, 1, 6, 7); /* (alpha, gamma, x, w) */
-        b.v[i] =
-            MIX(head, MIX(across, p->v[i], 1, 5, 3, 7), 0, 1, 6, 7); /* (alpha, gamma, gamma, z) */
+        limb head = MIX(alpha, s.v[i], 0, 5, 2, 3), tail = MIX(across, p->v[i], 1, 5, 3, 7);
+        a.v[i] = MIX(head, xw, 0, 1, 6, 7);   /* (alpha, gamma, x, w) */
+        b.v[i] = MIX(head, tail, 0, 1, 6, 7); /* (alpha, gamma, gamma, z) */
     }
     fe_mul(&t, &a, &b); /* (alpha^2, gamma^2, beta, z'), weight 36 */
     UNROLL for (int i = 11; i >= 0; i--) {
@@ -69,8 +68,9 @@ static void point_double(point *r, const point *p) {
         b.v[i] = _mm256_fmadd_pd(beta, EACH(6, 0, 0, 0), t.v[i] * EACH(-2, 0, 0, 1));
     }
     fe_mul(&t, &a, &b); /* (2 alpha (beta - x'), 0, 0, z'^2), weight 48 */
-    UNROLL for (int i = 11; i >= 0; i--) r->v[i] =
-        _mm256_fmadd_pd(s.v[i], EACH(1, -1, 0, 1), PICK(t.v[i], 1, 0, 3, 2));
+    UNROLL for (int i = 11; i >= 0; i--) {
+        r->v[i] = _mm256_fmadd_pd(s.v[i], EACH(1, -1, 0, 1), PICK(t.v[i], 1, 0, 3, 2));
+    }
 }
 
 /* With u1 = x1 z2^2, s1 = w1 z2^3, likewise u2 and s2, h = u2 - u1, m = s2 - s1, j = 4h^3 and
@@ -89,6 +89,7 @@ static void point_add(point *r, const point *p, const addend *q) {
         limb z = MIX(p->v[i], q->p.v[i], 1, 5, 3, 7);
         u.v[i] = MIX(h, s.v[i], 0, 4, 2, 6);                     /* (2h, u1, -2h, u2) */
         a.v[i] = MIX(MIX(h, z, 0, 1, 6, 7), s.v[i], 0, 5, 2, 7); /* (2h, w1 z2, z1, w2 z1) */
+        /* (2h, z2^2, z2, z1^2) */
         b.v[i] = MIX(MIX(h, q->p.v[i], 0, 1, 7, 7), PICK(b.v[i], 0, 0, 2, 2), 0, 5, 2, 7);
     }
     fe_mul(&t, &a, &b); /* (4h^2, s1, z1 z2, s2), weight 16 */
@@ -102,6 +103,7 @@ static void point_add(point *r, const point *p, const addend *q) {
         limb j = PICK(s.v[i], 1, 0, 3, 2);                  /* (v, j, m^2, z') */
         limb x = PICK(s.v[i], 3, 3, 3, 3) - s.v[i] - 2 * j; /* x' in lane 0 */
         u.v[i] = MIX(x, j, 0, 1, 2, 7);
+        /* (m, s1, z', m^2) and (v - x', j, z', m^2) */
         a.v[i] = MIX(MIX(PICK(a.v[i], 3, 3, 3, 3), t.v[i], 0, 5, 2, 3), s.v[i], 0, 1, 6, 7);
         b.v[i] = MIX(MIX(j - x, j, 0, 5, 2, 3), s.v[i], 0, 1, 6, 7);
     }

@@ -128,12 +128,16 @@ INLINE void add_row(uint64_t t[8], const fe *a, int i, const fe *b, int from) {
         low[j] = (uint64_t)product;
         high[j] = (uint64_t)(product >> 64);
     }
-    UNROLL for (int j = 1; j < 4; j++) if (j > from) low[j] =
-        add_carry(&carry, low[j], high[j - 1]);
+    UNROLL for (int j = 1; j < 4; j++) {
+        if (j > from)
+            low[j] = add_carry(&carry, low[j], high[j - 1]);
+    }
     uint64_t top = add_carry(&carry, high[3], t[i + 4]);
     carry = 0;
-    UNROLL for (int j = 0; j < 4; j++) if (j >= from) t[i + j] =
-        i ? add_carry(&carry, t[i + j], low[j]) : low[j];
+    UNROLL for (int j = 0; j < 4; j++) {
+        if (j >= from)
+            t[i + j] = i ? add_carry(&carry, t[i + j], low[j]) : low[j];
+    }
     t[i + 4] = i ? add_carry(&carry, top, 0) : top;
 }
 
@@ -149,8 +153,9 @@ static __attribute__((noinline)) void square_run_kernel(fe *r, const fe *a, int 
         unsigned char carry = 0;
         UNROLL for (int i = 0; i < 3; i++) add_row(t, a, i, a, i + 1);
         UNROLL for (int i = 1; i < 7; i++) t[i] = add_carry(&carry, t[i], t[i]);
-        UNROLL for (int i = 0; i < 8; i++) diagonal[i] =
-            (uint64_t)((uint128)a->v[i / 2] * a->v[i / 2] >> (i % 2 * 64));
+        UNROLL for (int i = 0; i < 8; i++) {
+            diagonal[i] = (uint64_t)((uint128)a->v[i / 2] * a->v[i / 2] >> (i % 2 * 64));
+        }
         carry = 0;
         UNROLL for (int i = 0; i < 8; i++) t[i] = add_carry(&carry, t[i], diagonal[i]);
         fe_reduce(r, t, 2);

@@ -86,7 +86,9 @@ def assert_point(found, expected):
 
 # The formulas are polynomial identities, so they hold for operands on no particular curve.
 def test_doubling(kernel):
-    for values in operands(1500, 4):
+    # With x = 0 and z = 1, one of these makes the sum that is halved end in a word of ones.
+    long_carries = [[0, 1, R % P, 2**64 - below] for below in range(1, 6)]
+    for values in operands(1500, 4) + long_carries:
         x, y, z, a = (value * R_INVERSE for value in values)
         for _ in range(2):
             slope = (3 * x * x + a * z**4) * ((P + 1) // 2)
