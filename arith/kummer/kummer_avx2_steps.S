@@ -6,31 +6,22 @@
 
     .section .rodata
     .p2align 5
-.Lsigns:
+.Lconstants:
     .double 1.0, 1.0, -1.0, -1.0
-.Lwrap:
     .double 5.877471754111438e-39, 5.877471754111438e-39, 5.877471754111438e-39, 5.877471754111438e-39
-.Lbias0x4:
     .double 2.37684487542793e+29, 2.37684487542793e+29, 2.37684487542793e+29, 2.37684487542793e+29
-.Lbias1x4:
+    .double -2.37684487542793e+29, -2.37684487542793e+29, -2.37684487542793e+29, -2.37684487542793e+29
     .double 1.045347431181123e+42, 1.045347431181123e+42, 1.045347431181123e+42, 1.045347431181123e+42
-.Lbias2x4:
+    .double -1.045347431181123e+42, -1.045347431181123e+42, -1.045347431181123e+42, -1.045347431181123e+42
     .double 4.5974866225976666e+54, 4.5974866225976666e+54, 4.5974866225976666e+54, 4.5974866225976666e+54
-.Lbias0:
+    .double -4.5974866225976666e+54, -4.5974866225976666e+54, -4.5974866225976666e+54, -4.5974866225976666e+54
     .double 5.942112188569825e+28, 5.942112188569825e+28, 5.942112188569825e+28, 5.942112188569825e+28
-.Lbias1:
     .double 2.6133685779528074e+41, 2.6133685779528074e+41, 2.6133685779528074e+41, 2.6133685779528074e+41
-.Lbias2:
     .double 1.1493716556494166e+54, 1.1493716556494166e+54, 1.1493716556494166e+54, 1.1493716556494166e+54
-.Lunbias0:
     .double 5.94211218856915e+28, 5.94211218856915e+28, 5.94211218856915e+28, 5.94211218856915e+28
-.Lunbias1:
     .double 2.613368577952213e+41, 2.613368577952213e+41, 2.613368577952213e+41, 2.613368577952213e+41
-.Lunbias2:
     .double 1.1493716556491553e+54, 1.1493716556491553e+54, 1.1493716556491553e+54, 1.1493716556491553e+54
-.Lover_dual:
     .double 1617.0, -833.0, 561.0, 2499.0
-.Lover_identity:
     .double 57.0, -114.0, 418.0, 66.0
 
     .text
@@ -42,7 +33,7 @@ CRYPTO_SHARED_NAMESPACE(kummer_avx2_steps):
     .cfi_startproc
     mov %rsp, %r11
     .cfi_def_cfa_register %r11
-    sub $96, %rsp
+    sub $64, %rsp
     and $-32, %rsp
 
     /* Round to nearest with no traps, whatever the caller chose. */
@@ -64,366 +55,360 @@ CRYPTO_SHARED_NAMESPACE(kummer_avx2_steps):
     .p2align 6
 .Lstep:
     mov %r9, (%rsp)
-    vpermilpd $5, %ymm0, %ymm6                          /* H(D) */
-    vpermilpd $5, %ymm5, %ymm7                          /* H(S) */
-    vaddsubpd %ymm7, %ymm5, %ymm5                       /* H(S) */
-    vpermilpd $5, %ymm3, %ymm7                          /* H(S) */
-    vaddsubpd %ymm7, %ymm3, %ymm3                       /* H(S) */
-    vperm2f128 $1, %ymm3, %ymm3, %ymm7                  /* H(S) */
-    vperm2f128 $1, %ymm5, %ymm5, %ymm8                  /* H(S) */
-    vmovapd .Lsigns(%rip), %ymm9                        /* H(S) */
-    vfmadd231pd %ymm9, %ymm5, %ymm8                     /* H(S) */
-    vpermilpd $5, %ymm4, %ymm5                          /* H(S) */
-    vaddsubpd %ymm6, %ymm0, %ymm0                       /* H(D) */
-    vaddsubpd %ymm5, %ymm4, %ymm4                       /* H(S) */
-    vperm2f128 $1, %ymm4, %ymm4, %ymm5                  /* H(S) */
-    vpermilpd $5, %ymm1, %ymm6                          /* H(D) */
-    vperm2f128 $1, %ymm0, %ymm0, %ymm10                 /* H(D) */
-    vpermilpd $5, %ymm2, %ymm11                         /* H(D) */
-    vaddsubpd %ymm6, %ymm1, %ymm1                       /* H(D) */
-    vfmadd231pd %ymm9, %ymm4, %ymm5                     /* H(S) */
-    vfmadd231pd %ymm9, %ymm3, %ymm7                     /* H(S) */
-    vaddsubpd %ymm11, %ymm2, %ymm2                      /* H(D) */
-    vperm2f128 $1, %ymm2, %ymm2, %ymm3                  /* H(D) */
-    vfmadd231pd %ymm9, %ymm0, %ymm10                    /* H(D) */
-    vmovapd .Lbias1x4(%rip), %ymm0                      /* V = H(D) H(S) */
-    vmovapd %ymm0, %ymm4                                /* V = H(D) H(S) */
-    vfmsub231pd %ymm10, %ymm5, %ymm4                    /* V = H(D) H(S) */
-    vfmadd231pd %ymm9, %ymm2, %ymm3                     /* H(D) */
-    vperm2f128 $1, %ymm1, %ymm1, %ymm2                  /* H(D) */
-    vmovapd .Lwrap(%rip), %ymm6                         /* V = H(D) H(S) */
-    vmulpd %ymm6, %ymm3, %ymm11                         /* V = H(D) H(S) */
-    vmovapd .Lbias0x4(%rip), %ymm12                     /* V = H(D) H(S) */
-    vmovapd %ymm12, %ymm13                              /* V = H(D) H(S) */
-    vfmsub231pd %ymm11, %ymm5, %ymm13                   /* V = H(D) H(S) */
-    vfmadd231pd %ymm9, %ymm1, %ymm2                     /* H(D) */
-    vmovapd %ymm0, %ymm1                                /* V = H(D) H(S) */
-    vfmadd231pd %ymm2, %ymm7, %ymm1                     /* V = H(D) H(S) */
-    vaddpd %ymm12, %ymm13, %ymm14                       /* V = H(D) H(S) */
-    vmovapd %ymm12, %ymm15                              /* V = H(D) H(S) */
-    vfmadd231pd %ymm10, %ymm7, %ymm15                   /* V = H(D) H(S) */
-    vsubpd %ymm12, %ymm15, %ymm12                       /* V = H(D) H(S) */
-    vsubpd %ymm0, %ymm1, %ymm9                          /* V = H(D) H(S) */
-    vaddpd %ymm0, %ymm4, %ymm0                          /* V = H(D) H(S) */
-    vfmsub231pd %ymm2, %ymm7, %ymm9                     /* V = H(D) H(S) */
-    vfmsub231pd %ymm10, %ymm5, %ymm0                    /* V = H(D) H(S) */
-    vmovapd %ymm1, %ymm6                                /* V = H(D) H(S) */
-    vfmadd231pd %ymm11, %ymm8, %ymm6                    /* V = H(D) H(S) */
-    vsubpd %ymm1, %ymm6, %ymm1                          /* V = H(D) H(S) */
-    vfmsub231pd %ymm11, %ymm5, %ymm14                   /* V = H(D) H(S) */
-    vfmsub231pd %ymm11, %ymm8, %ymm1                    /* V = H(D) H(S) */
-    vfmsub231pd %ymm10, %ymm7, %ymm12                   /* V = H(D) H(S) */
-    vaddpd %ymm14, %ymm12, %ymm12                       /* V = H(D) H(S) */
-    vmovapd .Lbias2x4(%rip), %ymm11                     /* V = H(D) H(S) */
-    vmovapd %ymm11, %ymm14                              /* V = H(D) H(S) */
-    vfmadd231pd %ymm3, %ymm7, %ymm14                    /* V = H(D) H(S) */
-    vmulpd .Lwrap(%rip), %ymm2, %ymm11                  /* V = H(D) H(S) */
-    vaddpd %ymm0, %ymm9, %ymm9                          /* V = H(D) H(S) */
-    vmovapd %ymm15, %ymm0                               /* V = H(D) H(S) */
-    vfmadd231pd %ymm11, %ymm8, %ymm0                    /* V = H(D) H(S) */
-    vaddpd %ymm13, %ymm0, %ymm13                        /* V = H(D) H(S) */
-    vaddpd %ymm13, %ymm9, %ymm9                         /* V = H(D) H(S) */
-    vmovapd .Lbias2x4(%rip), %ymm13                     /* V = H(D) H(S) */
-    vmovapd %ymm3, 32(%rsp)                             /* V = H(D) H(S) */
-    vmovapd %ymm13, %ymm3                               /* V = H(D) H(S) */
-    vfmsub231pd %ymm2, %ymm5, %ymm3                     /* V = H(D) H(S) */
-    vsubpd %ymm15, %ymm0, %ymm0                         /* V = H(D) H(S) */
-    vaddpd %ymm1, %ymm9, %ymm9                          /* V = H(D) H(S) */
-    vfmsub231pd %ymm11, %ymm8, %ymm0                    /* V = H(D) H(S) */
-    vmovapd %ymm14, %ymm1                               /* V = H(D) H(S) */
-    vfmadd231pd %ymm10, %ymm8, %ymm1                    /* V = H(D) H(S) */
-    vaddpd %ymm13, %ymm3, %ymm11                        /* V = H(D) H(S) */
-    vaddpd %ymm3, %ymm1, %ymm3                          /* V = H(D) H(S) */
-    vmovapd .Lwrap(%rip), %ymm15                        /* V = H(D) H(S) */
-    vfmadd231pd %ymm15, %ymm3, %ymm12                   /* V = H(D) H(S) */
-    vaddpd %ymm4, %ymm6, %ymm6                          /* V = H(D) H(S) */
-    vsubpd %ymm13, %ymm14, %ymm13                       /* V = H(D) H(S) */
-    vaddpd %ymm0, %ymm12, %ymm12                        /* V = H(D) H(S) */
-    vfmsub231pd %ymm2, %ymm5, %ymm11                    /* V = H(D) H(S) */
-    vmovapd .Lbias2(%rip), %ymm0                        /* U = H(D) or H(S) */
-    vaddpd %ymm0, %ymm8, %ymm3                          /* U = H(D) or H(S) */
-    vmovapd %ymm7, %ymm4                                /* U = H(D) or H(S) */
-    vfmadd231pd %ymm15, %ymm3, %ymm4                    /* U = H(D) or H(S) */
-    vmovapd 32(%rsp), %ymm0                             /* V = H(D) H(S) */
-    vfmsub231pd %ymm0, %ymm7, %ymm13                    /* V = H(D) H(S) */
-    vmovapd .Lbias0(%rip), %ymm15                       /* U = H(D) or H(S) */
-    vaddpd %ymm15, %ymm7, %ymm7                         /* U = H(D) or H(S) */
-    vsubpd .Lunbias0(%rip), %ymm7, %ymm0                /* U = H(D) or H(S) */
-    vaddpd %ymm11, %ymm13, %ymm13                       /* V = H(D) H(S) */
-    vaddpd %ymm6, %ymm13, %ymm13                        /* V = H(D) H(S) */
-    vsubpd %ymm0, %ymm4, %ymm4                          /* U = H(D) or H(S) */
-    vsubpd %ymm14, %ymm1, %ymm1                         /* V = H(D) H(S) */
-    vbroadcastsd (%rsp), %ymm0                          /* U = H(D) or H(S) */
-    vmovapd .Lbias1(%rip), %ymm6                        /* U = H(D) or H(S) */
-    vaddpd %ymm6, %ymm5, %ymm11                         /* U = H(D) or H(S) */
-    vmovapd .Lover_dual(%rip), %ymm14                   /* V = V / dual */
-    vmovapd %ymm15, %ymm6                               /* V = V / dual */
-    vfmadd231pd %ymm14, %ymm12, %ymm6                   /* V = V / dual */
-    vsubpd %ymm15, %ymm6, %ymm6                         /* V = V / dual */
-    vblendvpd %ymm0, %ymm4, %ymm10, %ymm4               /* U = H(D) or H(S) */
-    vaddpd %ymm7, %ymm5, %ymm5                          /* U = H(D) or H(S) */
-    vmovapd .Lunbias1(%rip), %ymm7                      /* U = H(D) or H(S) */
-    vsubpd %ymm7, %ymm11, %ymm15                        /* U = H(D) or H(S) */
-    vsubpd %ymm15, %ymm5, %ymm5                         /* U = H(D) or H(S) */
-    vmovapd .Lbias1(%rip), %ymm15                       /* V = V / dual */
-    vmovapd %ymm15, %ymm7                               /* V = V / dual */
-    vfmadd231pd %ymm14, %ymm9, %ymm7                    /* V = V / dual */
-    vsubpd %ymm15, %ymm7, %ymm7                         /* V = V / dual */
-    vsubpd .Lunbias2(%rip), %ymm3, %ymm3                /* U = H(D) or H(S) */
-    vfmsub213pd %ymm6, %ymm14, %ymm12                   /* V = V / dual */
-    vfmsub213pd %ymm7, %ymm14, %ymm9                    /* V = V / dual */
-    vaddpd %ymm11, %ymm8, %ymm11                        /* U = H(D) or H(S) */
-    vsubpd %ymm3, %ymm11, %ymm11                        /* U = H(D) or H(S) */
-    vaddpd %ymm6, %ymm9, %ymm9                          /* V = V / dual */
-    vaddpd %ymm4, %ymm4, %ymm3                          /* U = U^2 */
-    vmovapd .Lbias0(%rip), %ymm6                        /* U = U^2 */
-    vmovapd %ymm6, %ymm15                               /* U = U^2 */
-    vfmadd231pd %ymm4, %ymm4, %ymm15                    /* U = U^2 */
-    vblendvpd %ymm0, %ymm5, %ymm2, %ymm2                /* U = H(D) or H(S) */
-    vaddpd %ymm2, %ymm2, %ymm5                          /* U = U^2 */
-    vmovapd 32(%rsp), %ymm6                             /* U = H(D) or H(S) */
-    vblendvpd %ymm0, %ymm11, %ymm6, %ymm6               /* U = H(D) or H(S) */
-    vmovapd .Lwrap(%rip), %ymm0                         /* U = U^2 */
-    vmulpd %ymm0, %ymm6, %ymm11                         /* U = U^2 */
-    vfmsub231pd %ymm10, %ymm8, %ymm1                    /* V = H(D) H(S) */
-    vaddpd %ymm1, %ymm13, %ymm13                        /* V = H(D) H(S) */
-    vmovapd .Lbias2(%rip), %ymm1                        /* V = V / dual */
-    vmovapd %ymm1, %ymm8                                /* V = V / dual */
-    vfmadd231pd %ymm14, %ymm13, %ymm8                   /* V = V / dual */
-    vsubpd %ymm1, %ymm8, %ymm8                          /* V = V / dual */
-    vfmadd231pd %ymm0, %ymm8, %ymm12                    /* V = V / dual */
-    vpermilpd $5, %ymm12, %ymm10                        /* V = H(V) */
-    vaddsubpd %ymm10, %ymm12, %ymm12                    /* V = H(V) */
-    vfmsub231pd %ymm14, %ymm13, %ymm8                   /* V = V / dual */
-    vaddpd %ymm7, %ymm8, %ymm8                          /* V = V / dual */
-    vmovapd .Lunbias0(%rip), %ymm7                      /* U = U^2 */
-    vsubpd %ymm7, %ymm15, %ymm10                        /* U = U^2 */
-    vperm2f128 $1, %ymm12, %ymm12, %ymm13               /* V = H(V) */
-    vmovapd %ymm1, %ymm7                                /* U = U^2 */
-    vfmadd231pd %ymm2, %ymm2, %ymm7                     /* U = U^2 */
-    vmovapd .Lsigns(%rip), %ymm1                        /* V = H(V) */
-    vfmadd231pd %ymm1, %ymm12, %ymm13                   /* V = H(V) */
-    vmovapd .Lbias1(%rip), %ymm12                       /* U = U^2 */
-    vmovapd %ymm12, %ymm1                               /* U = U^2 */
-    vfmadd231pd %ymm2, %ymm3, %ymm1                     /* U = U^2 */
-    vfmsub231pd %ymm4, %ymm4, %ymm10                    /* U = U^2 */
-    vmovapd %ymm1, %ymm4                                /* U = U^2 */
-    vfmadd231pd %ymm11, %ymm6, %ymm4                    /* U = U^2 */
-    vmovapd %ymm15, %ymm12                              /* U = U^2 */
-    vfmadd231pd %ymm11, %ymm5, %ymm12                   /* U = U^2 */
-    vsubpd %ymm15, %ymm12, %ymm15                       /* U = U^2 */
-    vsubpd %ymm1, %ymm4, %ymm14                         /* U = U^2 */
-    vsubpd .Lunbias1(%rip), %ymm1, %ymm1                /* U = U^2 */
-    vfmsub231pd %ymm11, %ymm5, %ymm15                   /* U = U^2 */
-    vfmsub231pd %ymm2, %ymm3, %ymm1                     /* U = U^2 */
-    vmovapd %ymm7, %ymm5                                /* U = U^2 */
-    vfmadd231pd %ymm6, %ymm3, %ymm5                     /* U = U^2 */
-    vaddpd %ymm12, %ymm1, %ymm1                         /* U = U^2 */
-    vmovapd .Lunbias2(%rip), %ymm12                     /* U = U^2 */
-    vsubpd %ymm12, %ymm7, %ymm0                         /* U = U^2 */
-    vfmsub231pd %ymm11, %ymm6, %ymm14                   /* U = U^2 */
-    vaddpd %ymm14, %ymm1, %ymm1                         /* U = U^2 */
-    vfmsub231pd %ymm2, %ymm2, %ymm0                     /* U = U^2 */
-    vsubpd %ymm7, %ymm5, %ymm7                          /* U = U^2 */
-    vmovapd .Lwrap(%rip), %ymm2                         /* U = U^2 */
-    vfmadd231pd %ymm2, %ymm5, %ymm10                    /* U = U^2 */
-    vfmsub231pd %ymm6, %ymm3, %ymm7                     /* U = U^2 */
-    vpermilpd $5, %ymm9, %ymm3                          /* V = H(V) */
-    vpermilpd $5, %ymm8, %ymm5                          /* V = H(V) */
-    vaddpd %ymm15, %ymm10, %ymm10                       /* U = U^2 */
-    vaddpd %ymm4, %ymm0, %ymm0                          /* U = U^2 */
-    vmovapd .Lbias0(%rip), %ymm4                        /* V = V^2 */
-    vmovapd %ymm4, %ymm6                                /* V = V^2 */
-    vfmadd231pd %ymm13, %ymm13, %ymm6                   /* V = V^2 */
-    vmovapd .Lover_dual(%rip), %ymm11                   /* U = U / dual */
-    vmovapd %ymm4, %ymm14                               /* U = U / dual */
-    vfmadd231pd %ymm11, %ymm10, %ymm14                  /* U = U / dual */
-    vaddpd %ymm7, %ymm0, %ymm0                          /* U = U^2 */
-    vsubpd %ymm4, %ymm14, %ymm14                        /* U = U / dual */
-    vaddsubpd %ymm5, %ymm8, %ymm8                       /* V = H(V) */
-    vperm2f128 $1, %ymm8, %ymm8, %ymm5                  /* V = H(V) */
-    vmovapd .Lsigns(%rip), %ymm7                        /* V = H(V) */
-    vfmadd231pd %ymm7, %ymm8, %ymm5                     /* V = H(V) */
-    vaddsubpd %ymm3, %ymm9, %ymm9                       /* V = H(V) */
-    vperm2f128 $1, %ymm9, %ymm9, %ymm3                  /* V = H(V) */
-    vmovapd .Lbias2(%rip), %ymm8                        /* U = U / dual */
-    vmovapd %ymm8, %ymm15                               /* U = U / dual */
-    vfmadd231pd %ymm11, %ymm0, %ymm15                   /* U = U / dual */
-    vsubpd .Lunbias0(%rip), %ymm6, %ymm4                /* V = V^2 */
-    vfmsub213pd %ymm14, %ymm11, %ymm10                  /* U = U / dual */
-    vsubpd %ymm8, %ymm15, %ymm15                        /* U = U / dual */
-    vfmadd231pd %ymm2, %ymm15, %ymm10                   /* U = U / dual */
-    vfmadd231pd %ymm7, %ymm9, %ymm3                     /* V = H(V) */
-    vmulpd %ymm2, %ymm5, %ymm9                          /* V = V^2 */
-    vfmsub231pd %ymm11, %ymm0, %ymm15                   /* U = U / dual */
-    vaddpd %ymm3, %ymm3, %ymm0                          /* V = V^2 */
-    vmovapd %ymm8, %ymm2                                /* V = V^2 */
-    vfmadd231pd %ymm3, %ymm3, %ymm2                     /* V = V^2 */
-    vmovapd %ymm6, %ymm8                                /* V = V^2 */
-    vfmadd231pd %ymm9, %ymm0, %ymm8                     /* V = V^2 */
-    vpermilpd $5, %ymm10, %ymm12                        /* U = H(U) */
-    vsubpd %ymm6, %ymm8, %ymm6                          /* V = V^2 */
-    vfmsub231pd %ymm9, %ymm0, %ymm6                     /* V = V^2 */
-    vmovapd .Lbias1(%rip), %ymm0                        /* U = U / dual */
-    vmovapd %ymm0, %ymm7                                /* U = U / dual */
-    vfmadd231pd %ymm11, %ymm1, %ymm7                    /* U = U / dual */
-    vsubpd %ymm0, %ymm7, %ymm7                          /* U = U / dual */
-    vfmsub213pd %ymm7, %ymm11, %ymm1                    /* U = U / dual */
-    vaddpd %ymm14, %ymm1, %ymm1                         /* U = U / dual */
-    vpermilpd $5, %ymm1, %ymm11                         /* U = H(U) */
-    vaddpd %ymm13, %ymm13, %ymm14                       /* V = V^2 */
-    vfmsub231pd %ymm13, %ymm13, %ymm4                   /* V = V^2 */
-    vaddsubpd %ymm12, %ymm10, %ymm10                    /* U = H(U) */
-    vmovapd %ymm0, %ymm12                               /* V = V^2 */
-    vfmadd231pd %ymm3, %ymm14, %ymm12                   /* V = V^2 */
-    vmovapd .Lunbias1(%rip), %ymm13                     /* V = V^2 */
-    vsubpd %ymm13, %ymm12, %ymm0                        /* V = V^2 */
-    vaddsubpd %ymm11, %ymm1, %ymm1                      /* U = H(U) */
-    vperm2f128 $1, %ymm1, %ymm1, %ymm11                 /* U = H(U) */
-    vmovapd %ymm12, %ymm13                              /* V = V^2 */
-    vfmadd231pd %ymm9, %ymm5, %ymm13                    /* V = V^2 */
-    vsubpd %ymm12, %ymm13, %ymm12                       /* V = V^2 */
-    vfmsub231pd %ymm9, %ymm5, %ymm12                    /* V = V^2 */
-    vaddpd %ymm7, %ymm15, %ymm15                        /* U = U / dual */
-    vpermilpd $5, %ymm15, %ymm7                         /* U = H(U) */
-    vfmsub231pd %ymm3, %ymm14, %ymm0                    /* V = V^2 */
-    vperm2f128 $1, %ymm10, %ymm10, %ymm9                /* U = H(U) */
-    vaddsubpd %ymm7, %ymm15, %ymm15                     /* U = H(U) */
-    vperm2f128 $1, %ymm15, %ymm15, %ymm7                /* U = H(U) */
-    vfmadd231pd .Lsigns(%rip), %ymm1, %ymm11            /* U = H(U) */
-    vmovapd .Lsigns(%rip), %ymm1                        /* U = H(U) */
-    vfmadd231pd %ymm1, %ymm15, %ymm7                    /* U = H(U) */
-    vmovapd .Lunbias2(%rip), %ymm15                     /* V = V^2 */
-    vsubpd %ymm15, %ymm2, %ymm1                         /* V = V^2 */
-    vfmsub231pd %ymm3, %ymm3, %ymm1                     /* V = V^2 */
-    vmovapd .Lwrap(%rip), %ymm3                         /* U = U^2, again */
-    vmulpd %ymm3, %ymm7, %ymm15                         /* U = U^2, again */
-    vaddpd %ymm8, %ymm0, %ymm0                          /* V = V^2 */
-    vaddpd %ymm12, %ymm0, %ymm0                         /* V = V^2 */
-    vaddpd %ymm13, %ymm1, %ymm1                         /* V = V^2 */
-    vmovapd %ymm2, %ymm8                                /* V = V^2 */
-    vfmadd231pd %ymm5, %ymm14, %ymm8                    /* V = V^2 */
-    vfmadd231pd %ymm3, %ymm8, %ymm4                     /* V = V^2 */
-    vaddpd %ymm6, %ymm4, %ymm4                          /* V = V^2 */
-    vsubpd %ymm2, %ymm8, %ymm8                          /* V = V^2 */
-    vfmadd231pd .Lsigns(%rip), %ymm10, %ymm9            /* U = H(U) */
-    vaddpd %ymm9, %ymm9, %ymm2                          /* U = U^2, again */
-    vaddpd %ymm11, %ymm11, %ymm6                        /* U = U^2, again */
-    vmovapd .Lbias1(%rip), %ymm10                       /* U = U^2, again */
-    vmovapd %ymm10, %ymm12                              /* U = U^2, again */
-    vfmadd231pd %ymm11, %ymm2, %ymm12                   /* U = U^2, again */
-    vmovapd .Lunbias1(%rip), %ymm13                     /* U = U^2, again */
-    vsubpd %ymm13, %ymm12, %ymm10                       /* U = U^2, again */
-    vfmsub231pd %ymm5, %ymm14, %ymm8                    /* V = V^2 */
-    vmovapd .Lbias0(%rip), %ymm5                        /* U = U^2, again */
-    vmovapd %ymm5, %ymm14                               /* U = U^2, again */
-    vfmadd231pd %ymm9, %ymm9, %ymm14                    /* U = U^2, again */
-    vmovapd .Lbias2(%rip), %ymm13                       /* U = U^2, again */
-    vmovapd %ymm13, %ymm5                               /* U = U^2, again */
-    vfmadd231pd %ymm11, %ymm11, %ymm5                   /* U = U^2, again */
-    vmovapd %ymm5, %ymm13                               /* U = U^2, again */
-    vfmadd231pd %ymm7, %ymm2, %ymm13                    /* U = U^2, again */
-    vmovapd %ymm14, %ymm3                               /* U = U^2, again */
-    vfmadd231pd %ymm15, %ymm6, %ymm3                    /* U = U^2, again */
-    vfmsub231pd %ymm11, %ymm2, %ymm10                   /* U = U^2, again */
-    vaddpd %ymm3, %ymm10, %ymm10                        /* U = U^2, again */
-    vmovapd %ymm6, 64(%rsp)                             /* U = U^2, again */
-    vsubpd .Lunbias2(%rip), %ymm5, %ymm6                /* U = U^2, again */
-    vfmsub231pd %ymm11, %ymm11, %ymm6                   /* U = U^2, again */
-    vsubpd %ymm5, %ymm13, %ymm5                         /* U = U^2, again */
-    vfmsub231pd %ymm7, %ymm2, %ymm5                     /* U = U^2, again */
-    vmovapd %ymm12, %ymm2                               /* U = U^2, again */
-    vfmadd231pd %ymm15, %ymm7, %ymm2                    /* U = U^2, again */
-    vaddpd %ymm2, %ymm6, %ymm6                          /* U = U^2, again */
-    vaddpd %ymm5, %ymm6, %ymm6                          /* U = U^2, again */
-    vmovapd .Lunbias0(%rip), %ymm5                      /* U = U^2, again */
-    vsubpd %ymm5, %ymm14, %ymm11                        /* U = U^2, again */
-    vfmsub231pd %ymm9, %ymm9, %ymm11                    /* U = U^2, again */
-    vsubpd %ymm12, %ymm2, %ymm2                         /* U = U^2, again */
-    vaddpd %ymm8, %ymm1, %ymm1                          /* V = V^2 */
-    vsubpd %ymm14, %ymm3, %ymm3                         /* U = U^2, again */
-    vfmsub231pd %ymm15, %ymm7, %ymm2                    /* U = U^2, again */
-    vmovapd .Lwrap(%rip), %ymm7                         /* U = U^2, again */
-    vfmadd231pd %ymm7, %ymm13, %ymm11                   /* U = U^2, again */
-    vaddpd %ymm2, %ymm10, %ymm10                        /* U = U^2, again */
-    vmovapd 256(%rdi), %ymm2                            /* S = V / peer */
-    vmovapd .Lbias2(%rip), %ymm8                        /* S = V / peer */
-    vmovapd %ymm8, %ymm9                                /* S = V / peer */
-    vfmadd231pd %ymm2, %ymm4, %ymm9                     /* S = V / peer */
-    vmovapd .Lover_identity(%rip), %ymm12               /* D = U / identity */
-    vmovapd .Lbias1(%rip), %ymm13                       /* D = U / identity */
-    vmovapd %ymm13, %ymm14                              /* D = U / identity */
-    vfmadd231pd %ymm12, %ymm10, %ymm14                  /* D = U / identity */
-    vmovapd 192(%rdi), %ymm5                            /* S = V / peer */
-    vmovapd %ymm9, %ymm7                                /* S = V / peer */
-    vfmadd231pd %ymm5, %ymm1, %ymm7                     /* S = V / peer */
-    vmovapd 224(%rdi), %ymm5                            /* S = V / peer */
-    vmovapd %ymm7, %ymm2                                /* S = V / peer */
-    vfmadd231pd %ymm5, %ymm0, %ymm2                     /* S = V / peer */
-    vfmsub231pd 64(%rsp), %ymm15, %ymm3                 /* U = U^2, again */
-    vaddpd %ymm3, %ymm11, %ymm11                        /* U = U^2, again */
-    vmovapd .Lbias0(%rip), %ymm3                        /* D = U / identity */
-    vmovapd %ymm3, %ymm15                               /* D = U / identity */
-    vfmadd231pd %ymm12, %ymm11, %ymm15                  /* D = U / identity */
-    vsubpd %ymm13, %ymm14, %ymm14                       /* D = U / identity */
-    vsubpd %ymm3, %ymm15, %ymm15                        /* D = U / identity */
-    vfmsub213pd %ymm14, %ymm12, %ymm10                  /* D = U / identity */
-    vmovapd %ymm8, %ymm3                                /* D = U / identity */
-    vfmadd231pd %ymm12, %ymm6, %ymm3                    /* D = U / identity */
-    vsubpd .Lunbias2(%rip), %ymm9, %ymm12               /* S = V / peer */
-    vfmsub231pd 256(%rdi), %ymm4, %ymm12                /* S = V / peer */
-    vfmadd231pd %ymm5, %ymm4, %ymm13                    /* S = V / peer */
-    vsubpd .Lunbias1(%rip), %ymm13, %ymm5               /* S = V / peer */
-    vsubpd %ymm8, %ymm3, %ymm3                          /* D = U / identity */
-    vmovapd .Lover_identity(%rip), %ymm8                /* D = U / identity */
-    vfmsub213pd %ymm3, %ymm8, %ymm6                     /* D = U / identity */
-    vaddpd %ymm14, %ymm6, %ymm6                         /* D = U / identity */
-    vfmsub213pd %ymm15, %ymm8, %ymm11                   /* D = U / identity */
-    vmovapd 192(%rdi), %ymm8                            /* S = V / peer */
-    vmovapd .Lbias0(%rip), %ymm14                       /* S = V / peer */
-    vfmadd231pd %ymm8, %ymm4, %ymm14                    /* S = V / peer */
-    vsubpd %ymm9, %ymm7, %ymm9                          /* S = V / peer */
-    vfmsub231pd %ymm8, %ymm1, %ymm9                     /* S = V / peer */
-    vfmsub231pd 224(%rdi), %ymm4, %ymm5                 /* S = V / peer */
-    vsubpd %ymm7, %ymm2, %ymm7                          /* S = V / peer */
-    vmovapd 320(%rdi), %ymm8                            /* S = V / peer */
-    vfmadd213pd %ymm13, %ymm1, %ymm8                    /* S = V / peer */
-    vsubpd %ymm13, %ymm8, %ymm13                        /* S = V / peer */
-    vfmadd231pd .Lwrap(%rip), %ymm3, %ymm11             /* D = U / identity */
-    vsubpd .Lunbias0(%rip), %ymm14, %ymm3               /* S = V / peer */
-    vfmsub231pd 192(%rdi), %ymm4, %ymm3                 /* S = V / peer */
-    vfmsub231pd 224(%rdi), %ymm0, %ymm7                 /* S = V / peer */
-    vfmadd231pd .Lwrap(%rip), %ymm2, %ymm3              /* S = V / peer */
-    vmovapd 192(%rdi), %ymm2                            /* S = V / peer */
-    vmovapd %ymm8, %ymm4                                /* S = V / peer */
-    vfmadd231pd %ymm2, %ymm0, %ymm4                     /* S = V / peer */
-    vaddpd %ymm15, %ymm10, %ymm10                       /* D = U / identity */
-    vmovapd 288(%rdi), %ymm15                           /* S = V / peer */
-    vmovapd %ymm14, %ymm2                               /* S = V / peer */
-    vfmadd231pd %ymm15, %ymm1, %ymm2                    /* S = V / peer */
-    vaddpd %ymm4, %ymm12, %ymm12                        /* S = V / peer */
-    vaddpd %ymm9, %ymm12, %ymm12                        /* S = V / peer */
-    vmovapd 320(%rdi), %ymm9                            /* S = V / peer */
-    vfmsub231pd %ymm9, %ymm1, %ymm13                    /* S = V / peer */
-    vsubpd %ymm14, %ymm2, %ymm14                        /* S = V / peer */
-    vfmsub231pd %ymm15, %ymm1, %ymm14                   /* S = V / peer */
-    vsubpd %ymm8, %ymm4, %ymm4                          /* S = V / peer */
-    vfmsub231pd 192(%rdi), %ymm0, %ymm4                 /* S = V / peer */
-    vmovapd %ymm2, %ymm1                                /* S = V / peer */
-    vfmadd231pd %ymm9, %ymm0, %ymm1                     /* S = V / peer */
-    vaddpd %ymm1, %ymm5, %ymm5                          /* S = V / peer */
-    vaddpd %ymm7, %ymm12, %ymm12                        /* S = V / peer */
-    vsubpd %ymm2, %ymm1, %ymm1                          /* S = V / peer */
-    vfmsub231pd %ymm9, %ymm0, %ymm1                     /* S = V / peer */
-    vaddpd %ymm13, %ymm5, %ymm5                         /* S = V / peer */
-    vaddpd %ymm4, %ymm5, %ymm5                          /* S = V / peer */
-    vaddpd %ymm14, %ymm3, %ymm3                         /* S = V / peer */
-    vaddpd %ymm1, %ymm3, %ymm3                          /* S = V / peer */
-    vmovapd %ymm11, %ymm0                               /* state for the next step */
-    vmovapd %ymm10, %ymm1                               /* state for the next step */
-    vmovapd %ymm6, %ymm2                                /* state for the next step */
-    vmovapd %ymm5, %ymm4                                /* state for the next step */
-    vmovapd %ymm12, %ymm5                               /* state for the next step */
+    vbroadcastsd (%rsp), %ymm6
+    vmovapd %ymm6, 32(%rsp)
+    vpermilpd $5, %ymm3, %ymm7
+    vpermilpd $5, %ymm5, %ymm8
+    vaddsubpd %ymm8, %ymm5, %ymm5
+    vperm2f128 $1, %ymm5, %ymm5, %ymm8
+    vpermilpd $5, %ymm4, %ymm9
+    vaddsubpd %ymm9, %ymm4, %ymm4
+    vperm2f128 $1, %ymm4, %ymm4, %ymm9
+    vpermilpd $5, %ymm0, %ymm10
+    vpermilpd $5, %ymm1, %ymm11
+    vaddsubpd %ymm10, %ymm0, %ymm0
+    vperm2f128 $1, %ymm0, %ymm0, %ymm10
+    vmovapd .Lconstants+0(%rip), %ymm12
+    vfmadd231pd %ymm12, %ymm0, %ymm10
+    vaddsubpd %ymm7, %ymm3, %ymm0
+    vfmadd231pd %ymm12, %ymm4, %ymm9
+    vfmadd231pd %ymm12, %ymm5, %ymm8
+    vperm2f128 $1, %ymm0, %ymm0, %ymm3
+    vfmadd231pd %ymm12, %ymm0, %ymm3
+    vpermilpd $5, %ymm2, %ymm0
+    vaddsubpd %ymm0, %ymm2, %ymm0
+    vaddsubpd %ymm11, %ymm1, %ymm1
+    vperm2f128 $1, %ymm1, %ymm1, %ymm2
+    vfmadd231pd %ymm12, %ymm1, %ymm2
+    vmovapd .Lconstants+160(%rip), %ymm1
+    vmovapd %ymm1, %ymm4
+    vfmadd231pd %ymm10, %ymm9, %ymm4
+    vmovapd .Lconstants+128(%rip), %ymm5
+    vmovapd %ymm5, %ymm7
+    vfmadd231pd %ymm2, %ymm3, %ymm7
+    vsubpd %ymm7, %ymm5, %ymm5
+    vperm2f128 $1, %ymm0, %ymm0, %ymm11
+    vsubpd %ymm4, %ymm1, %ymm1
+    vfmadd231pd %ymm12, %ymm0, %ymm11
+    vmovapd .Lconstants+32(%rip), %ymm0
+    vmulpd %ymm0, %ymm11, %ymm13
+    vmovapd %ymm7, %ymm14
+    vfmadd231pd %ymm13, %ymm8, %ymm14
+    vsubpd %ymm14, %ymm7, %ymm7
+    vfmadd231pd %ymm13, %ymm8, %ymm7
+    vmulpd %ymm0, %ymm2, %ymm15
+    vmovapd .Lconstants+96(%rip), %ymm12
+    vmovapd %ymm12, %ymm0
+    vfmadd231pd %ymm13, %ymm9, %ymm0
+    vsubpd %ymm0, %ymm12, %ymm12
+    vfmadd231pd %ymm13, %ymm9, %ymm12
+    vfmadd231pd %ymm2, %ymm3, %ymm5
+    vfmadd231pd %ymm10, %ymm9, %ymm1
+    vaddpd %ymm1, %ymm5, %ymm1
+    vmovapd .Lconstants+64(%rip), %ymm5
+    vmovapd %ymm5, %ymm13
+    vfmadd231pd %ymm10, %ymm3, %ymm13
+    vmovapd %ymm13, %ymm6
+    vfmadd231pd %ymm15, %ymm8, %ymm6
+    vaddpd %ymm0, %ymm6, %ymm0
+    vaddpd %ymm1, %ymm0, %ymm0
+    vmovapd .Lconstants+256(%rip), %ymm1
+    vaddpd %ymm1, %ymm3, %ymm1
+    vaddpd %ymm4, %ymm14, %ymm4
+    vsubpd %ymm13, %ymm5, %ymm5
+    vfmadd231pd %ymm10, %ymm3, %ymm5
+    vaddpd %ymm12, %ymm5, %ymm5
+    vaddpd %ymm7, %ymm0, %ymm0
+    vmovapd .Lconstants+192(%rip), %ymm7
+    vmovapd %ymm7, %ymm12
+    vfmadd231pd %ymm11, %ymm3, %ymm12
+    vsubpd %ymm6, %ymm13, %ymm6
+    vfmadd231pd %ymm15, %ymm8, %ymm6
+    vsubpd %ymm12, %ymm7, %ymm7
+    vmovapd .Lconstants+224(%rip), %ymm13
+    vmovapd %ymm13, %ymm14
+    vfmadd231pd %ymm2, %ymm9, %ymm14
+    vsubpd %ymm14, %ymm13, %ymm13
+    vfmadd231pd %ymm2, %ymm9, %ymm13
+    vaddpd %ymm9, %ymm1, %ymm15
+    vaddpd .Lconstants+288(%rip), %ymm9, %ymm9
+    vfmadd231pd %ymm11, %ymm3, %ymm7
+    vaddpd %ymm13, %ymm7, %ymm7
+    vmovapd .Lconstants+352(%rip), %ymm13
+    vsubpd %ymm13, %ymm1, %ymm1
+    vaddpd %ymm7, %ymm4, %ymm4
+    vmovapd .Lconstants+320(%rip), %ymm7
+    vaddpd %ymm7, %ymm8, %ymm13
+    vmovapd .Lconstants+32(%rip), %ymm7
+    vfmadd231pd %ymm7, %ymm13, %ymm3
+    vsubpd %ymm1, %ymm3, %ymm1
+    vaddpd %ymm8, %ymm9, %ymm3
+    vsubpd .Lconstants+416(%rip), %ymm13, %ymm13
+    vsubpd %ymm13, %ymm3, %ymm3
+    vmovapd %ymm12, %ymm13
+    vfmadd231pd %ymm10, %ymm8, %ymm13
+    vsubpd .Lconstants+384(%rip), %ymm9, %ymm9
+    vsubpd %ymm9, %ymm15, %ymm9
+    vaddpd %ymm14, %ymm13, %ymm14
+    vfmadd231pd %ymm7, %ymm14, %ymm5
+    vmovapd 32(%rsp), %ymm14
+    vblendvpd %ymm14, %ymm1, %ymm10, %ymm1
+    vsubpd %ymm13, %ymm12, %ymm12
+    vfmadd231pd %ymm10, %ymm8, %ymm12
+    vmovapd .Lconstants+256(%rip), %ymm8
+    vmovapd %ymm8, %ymm10
+    vfmadd231pd %ymm1, %ymm1, %ymm10
+    vaddpd %ymm1, %ymm1, %ymm13
+    vaddpd %ymm6, %ymm5, %ymm5
+    vblendvpd %ymm14, %ymm9, %ymm2, %ymm2
+    vmovapd .Lconstants+288(%rip), %ymm6
+    vmovapd %ymm6, %ymm9
+    vfmadd231pd %ymm2, %ymm13, %ymm9
+    vaddpd %ymm12, %ymm4, %ymm4
+    vmovapd .Lconstants+384(%rip), %ymm12
+    vsubpd %ymm9, %ymm12, %ymm15
+    vblendvpd %ymm14, %ymm3, %ymm11, %ymm3
+    vmulpd %ymm7, %ymm3, %ymm11
+    vfmadd231pd %ymm2, %ymm13, %ymm15
+    vmovapd %ymm9, %ymm14
+    vfmadd231pd %ymm11, %ymm3, %ymm14
+    vsubpd %ymm14, %ymm9, %ymm9
+    vmovapd .Lconstants+320(%rip), %ymm12
+    vfmadd231pd %ymm2, %ymm2, %ymm12
+    vmovapd %ymm12, %ymm7
+    vfmadd231pd %ymm3, %ymm13, %ymm7
+    vfmadd231pd %ymm11, %ymm3, %ymm9
+    vsubpd %ymm7, %ymm12, %ymm6
+    vfmadd231pd %ymm3, %ymm13, %ymm6
+    vmovapd .Lconstants+416(%rip), %ymm3
+    vsubpd %ymm12, %ymm3, %ymm12
+    vaddpd %ymm2, %ymm2, %ymm13
+    vfmadd231pd %ymm2, %ymm2, %ymm12
+    vaddpd %ymm14, %ymm12, %ymm2
+    vmovapd %ymm10, %ymm12
+    vfmadd231pd %ymm11, %ymm13, %ymm12
+    vaddpd %ymm6, %ymm2, %ymm2
+    vsubpd %ymm12, %ymm10, %ymm6
+    vfmadd231pd %ymm11, %ymm13, %ymm6
+    vmovapd .Lconstants+352(%rip), %ymm11
+    vsubpd %ymm10, %ymm11, %ymm10
+    vaddpd %ymm12, %ymm15, %ymm12
+    vmovapd .Lconstants+448(%rip), %ymm13
+    vmovapd %ymm8, %ymm14
+    vfmadd231pd %ymm13, %ymm5, %ymm14
+    vmovapd .Lconstants+288(%rip), %ymm15
+    vmovapd %ymm15, %ymm8
+    vfmadd231pd %ymm13, %ymm0, %ymm8
+    vfmadd231pd %ymm1, %ymm1, %ymm10
+    vmovapd .Lconstants+32(%rip), %ymm1
+    vfmadd231pd %ymm1, %ymm7, %ymm10
+    vaddpd %ymm6, %ymm10, %ymm6
+    vaddpd %ymm9, %ymm12, %ymm7
+    vmovapd .Lconstants+384(%rip), %ymm9
+    vsubpd %ymm8, %ymm9, %ymm10
+    vsubpd %ymm14, %ymm11, %ymm12
+    vfmadd231pd %ymm13, %ymm5, %ymm12
+    vmovapd .Lconstants+320(%rip), %ymm5
+    vmovapd %ymm5, %ymm11
+    vfmadd231pd %ymm13, %ymm4, %ymm11
+    vfmadd231pd %ymm13, %ymm0, %ymm10
+    vmovapd %ymm15, %ymm0
+    vfmadd231pd %ymm13, %ymm7, %ymm0
+    vsubpd %ymm0, %ymm9, %ymm9
+    vsubpd %ymm11, %ymm3, %ymm15
+    vfmadd231pd %ymm13, %ymm4, %ymm15
+    vmovapd %ymm5, %ymm4
+    vfmadd231pd %ymm13, %ymm2, %ymm4
+    vsubpd %ymm4, %ymm3, %ymm3
+    vaddpd %ymm14, %ymm10, %ymm10
+    vfmadd231pd %ymm13, %ymm7, %ymm9
+    vaddpd %ymm8, %ymm15, %ymm7
+    vfmadd231pd %ymm1, %ymm11, %ymm12
+    vfmadd231pd %ymm13, %ymm2, %ymm3
+    vpermilpd $5, %ymm12, %ymm2
+    vmovapd .Lconstants+256(%rip), %ymm8
+    vmovapd %ymm8, %ymm11
+    vfmadd231pd %ymm13, %ymm6, %ymm11
+    vmovapd .Lconstants+352(%rip), %ymm14
+    vsubpd %ymm11, %ymm14, %ymm15
+    vaddpd %ymm11, %ymm9, %ymm9
+    vfmadd231pd %ymm13, %ymm6, %ymm15
+    vaddsubpd %ymm2, %ymm12, %ymm2
+    vpermilpd $5, %ymm10, %ymm6
+    vpermilpd $5, %ymm7, %ymm11
+    vaddsubpd %ymm11, %ymm7, %ymm7
+    vaddsubpd %ymm6, %ymm10, %ymm6
+    vperm2f128 $1, %ymm2, %ymm2, %ymm10
+    vmovapd .Lconstants+0(%rip), %ymm11
+    vfmadd231pd %ymm11, %ymm2, %ymm10
+    vmovapd %ymm8, %ymm2
+    vfmadd231pd %ymm10, %ymm10, %ymm2
+    vsubpd %ymm2, %ymm14, %ymm12
+    vperm2f128 $1, %ymm7, %ymm7, %ymm13
+    vfmadd231pd %ymm1, %ymm4, %ymm15
+    vperm2f128 $1, %ymm6, %ymm6, %ymm4
+    vfmadd231pd %ymm11, %ymm6, %ymm4
+    vaddpd %ymm0, %ymm3, %ymm0
+    vmovapd %ymm5, %ymm3
+    vfmadd231pd %ymm4, %ymm4, %ymm3
+    vfmadd231pd %ymm11, %ymm7, %ymm13
+    vmulpd %ymm1, %ymm13, %ymm6
+    vpermilpd $5, %ymm15, %ymm7
+    vaddpd %ymm10, %ymm10, %ymm14
+    vfmadd231pd %ymm10, %ymm10, %ymm12
+    vmovapd %ymm3, %ymm10
+    vfmadd231pd %ymm13, %ymm14, %ymm10
+    vfmadd231pd %ymm1, %ymm10, %ymm12
+    vaddpd %ymm4, %ymm4, %ymm1
+    vpermilpd $5, %ymm0, %ymm5
+    vaddsubpd %ymm7, %ymm15, %ymm7
+    vperm2f128 $1, %ymm7, %ymm7, %ymm15
+    vfmadd231pd %ymm11, %ymm7, %ymm15
+    vmovapd %ymm2, %ymm7
+    vfmadd231pd %ymm6, %ymm1, %ymm7
+    vaddsubpd %ymm5, %ymm0, %ymm0
+    vsubpd %ymm7, %ymm2, %ymm2
+    vsubpd %ymm10, %ymm3, %ymm5
+    vperm2f128 $1, %ymm0, %ymm0, %ymm10
+    vfmadd231pd %ymm13, %ymm14, %ymm5
+    vfmadd231pd %ymm6, %ymm1, %ymm2
+    vaddpd %ymm2, %ymm12, %ymm1
+    vmovapd %ymm8, %ymm2
+    vfmadd231pd %ymm15, %ymm15, %ymm2
+    vmovapd .Lconstants+288(%rip), %ymm12
+    vmovapd %ymm12, %ymm8
+    vfmadd231pd %ymm4, %ymm14, %ymm8
+    vmovapd .Lconstants+384(%rip), %ymm12
+    vsubpd %ymm8, %ymm12, %ymm12
+    vfmadd231pd %ymm11, %ymm0, %ymm10
+    vmovapd .Lconstants+416(%rip), %ymm0
+    vsubpd %ymm3, %ymm0, %ymm3
+    vfmadd231pd %ymm4, %ymm14, %ymm12
+    vfmadd231pd %ymm4, %ymm4, %ymm3
+    vaddpd %ymm7, %ymm12, %ymm4
+    vmovapd %ymm8, %ymm7
+    vfmadd231pd %ymm6, %ymm13, %ymm7
+    vsubpd %ymm7, %ymm8, %ymm8
+    vfmadd231pd %ymm6, %ymm13, %ymm8
+    vaddpd %ymm7, %ymm3, %ymm3
+    vpermilpd $5, %ymm9, %ymm6
+    vaddsubpd %ymm6, %ymm9, %ymm6
+    vaddpd %ymm5, %ymm3, %ymm3
+    vperm2f128 $1, %ymm6, %ymm6, %ymm5
+    vfmadd231pd %ymm11, %ymm6, %ymm5
+    vaddpd %ymm8, %ymm4, %ymm4
+    vmovapd 256(%rdi), %ymm6
+    vmovapd .Lconstants+320(%rip), %ymm7
+    vmovapd %ymm7, %ymm8
+    vfmadd231pd %ymm6, %ymm1, %ymm8
+    vsubpd %ymm8, %ymm0, %ymm9
+    vmovapd %ymm7, %ymm11
+    vfmadd231pd %ymm5, %ymm5, %ymm11
+    vaddpd %ymm15, %ymm15, %ymm12
+    vsubpd %ymm11, %ymm0, %ymm13
+    vfmadd231pd %ymm6, %ymm1, %ymm9
+    vmovapd .Lconstants+288(%rip), %ymm6
+    vmovapd %ymm6, %ymm14
+    vfmadd231pd %ymm5, %ymm12, %ymm14
+    vmovapd %ymm11, %ymm0
+    vfmadd231pd %ymm10, %ymm12, %ymm0
+    vsubpd %ymm0, %ymm11, %ymm11
+    vmovapd .Lconstants+352(%rip), %ymm7
+    vsubpd %ymm2, %ymm7, %ymm7
+    vfmadd231pd %ymm15, %ymm15, %ymm7
+    vmovapd .Lconstants+32(%rip), %ymm15
+    vfmadd231pd %ymm15, %ymm0, %ymm7
+    vfmadd231pd %ymm5, %ymm5, %ymm13
+    vmovapd .Lconstants+384(%rip), %ymm0
+    vsubpd %ymm14, %ymm0, %ymm0
+    vfmadd231pd %ymm5, %ymm12, %ymm0
+    vfmadd231pd %ymm10, %ymm12, %ymm11
+    vaddpd %ymm5, %ymm5, %ymm5
+    vmulpd %ymm15, %ymm10, %ymm12
+    vmovapd %ymm2, %ymm15
+    vfmadd231pd %ymm12, %ymm5, %ymm15
+    vsubpd %ymm15, %ymm2, %ymm2
+    vfmadd231pd %ymm12, %ymm5, %ymm2
+    vmovapd %ymm14, %ymm5
+    vfmadd231pd %ymm12, %ymm10, %ymm5
+    vaddpd %ymm5, %ymm13, %ymm13
+    vaddpd %ymm11, %ymm13, %ymm11
+    vaddpd %ymm15, %ymm0, %ymm0
+    vmovapd 224(%rdi), %ymm13
+    vmovapd %ymm6, %ymm15
+    vfmadd231pd %ymm13, %ymm1, %ymm15
+    vsubpd %ymm5, %ymm14, %ymm5
+    vmovapd 192(%rdi), %ymm14
+    vmovapd .Lconstants+256(%rip), %ymm6
+    vfmadd231pd %ymm14, %ymm1, %ymm6
+    vaddpd %ymm2, %ymm7, %ymm2
+    vfmadd231pd %ymm12, %ymm10, %ymm5
+    vaddpd %ymm5, %ymm0, %ymm0
+    vmovapd .Lconstants+384(%rip), %ymm5
+    vsubpd %ymm15, %ymm5, %ymm7
+    vmovapd %ymm8, %ymm10
+    vfmadd231pd %ymm14, %ymm3, %ymm10
+    vfmadd231pd %ymm13, %ymm1, %ymm7
+    vmovapd .Lconstants+352(%rip), %ymm12
+    vsubpd %ymm6, %ymm12, %ymm12
+    vfmadd231pd %ymm14, %ymm1, %ymm12
+    vmovapd %ymm10, %ymm1
+    vfmadd231pd %ymm13, %ymm4, %ymm1
+    vfmadd231pd .Lconstants+32(%rip), %ymm1, %ymm12
+    vsubpd %ymm1, %ymm10, %ymm1
+    vsubpd %ymm10, %ymm8, %ymm8
+    vfmadd231pd %ymm14, %ymm3, %ymm8
+    vfmadd231pd %ymm13, %ymm4, %ymm1
+    vmovapd 288(%rdi), %ymm10
+    vmovapd %ymm6, %ymm13
+    vfmadd231pd %ymm10, %ymm3, %ymm13
+    vsubpd %ymm13, %ymm6, %ymm6
+    vfmadd231pd %ymm10, %ymm3, %ymm6
+    vmovapd 320(%rdi), %ymm10
+    vmovapd %ymm13, %ymm14
+    vfmadd231pd %ymm10, %ymm4, %ymm14
+    vsubpd %ymm14, %ymm13, %ymm13
+    vaddpd %ymm6, %ymm12, %ymm6
+    vfmadd231pd %ymm10, %ymm4, %ymm13
+    vmovapd %ymm15, %ymm12
+    vfmadd231pd %ymm10, %ymm3, %ymm12
+    vsubpd %ymm12, %ymm15, %ymm15
+    vfmadd231pd %ymm10, %ymm3, %ymm15
+    vmovapd .Lconstants+480(%rip), %ymm3
+    vmovapd .Lconstants+288(%rip), %ymm10
+    vfmadd231pd %ymm3, %ymm0, %ymm10
+    vaddpd %ymm14, %ymm7, %ymm7
+    vaddpd %ymm13, %ymm6, %ymm6
+    vmovapd .Lconstants+320(%rip), %ymm13
+    vfmadd231pd %ymm3, %ymm11, %ymm13
+    vmovapd .Lconstants+416(%rip), %ymm14
+    vsubpd %ymm13, %ymm14, %ymm14
+    vaddpd %ymm15, %ymm7, %ymm7
+    vfmadd231pd %ymm3, %ymm11, %ymm14
+    vaddpd %ymm10, %ymm14, %ymm11
+    vsubpd %ymm10, %ymm5, %ymm5
+    vmovapd 192(%rdi), %ymm10
+    vmovapd %ymm12, %ymm14
+    vfmadd231pd %ymm10, %ymm4, %ymm14
+    vaddpd %ymm14, %ymm9, %ymm9
+    vmovapd .Lconstants+256(%rip), %ymm15
+    vfmadd231pd %ymm3, %ymm2, %ymm15
+    vsubpd %ymm14, %ymm12, %ymm12
+    vmovapd .Lconstants+352(%rip), %ymm14
+    vsubpd %ymm15, %ymm14, %ymm14
+    vfmadd231pd %ymm3, %ymm0, %ymm5
+    vfmadd231pd %ymm10, %ymm4, %ymm12
+    vaddpd %ymm8, %ymm9, %ymm0
+    vaddpd %ymm1, %ymm0, %ymm0
+    vfmadd231pd %ymm3, %ymm2, %ymm14
+    vaddpd %ymm15, %ymm5, %ymm1
+    vfmadd231pd .Lconstants+32(%rip), %ymm13, %ymm14
+    vaddpd %ymm12, %ymm7, %ymm2
+    vmovapd %ymm6, %ymm3
+    vmovapd %ymm2, %ymm4
+    vmovapd %ymm11, %ymm2
+    vmovapd %ymm0, %ymm5
+    vmovapd %ymm14, %ymm0
     add %rax, %rax
     adc %rcx, %rcx
     adc %r8, %r8

@@ -82,19 +82,16 @@ static inline fe words_square(fe a) {
     return (fe){r0, r1};
 }
 
-/* factor < 2^62. */
+/* factor < 2^62. The high word's product is doubled, so that its own high word stands at 2^127. */
 static inline fe words_mul_small(fe a, uint64_t factor) {
-    uint64_t r0, r1, r2, t0;
-    __asm__("mulx %[a0], %[r0], %[r1]\n\t"
-            "mulx %[a1], %[t0], %[r2]\n\t"
-            "add %[t0], %[r1]\n\t"
-            "adc $0, %[r2]\n\t"
-            "btr $63, %[r1]\n\t"
-            "adc %[r2], %[r2]\n\t"
-            "add %[r2], %[r0]\n\t"
-            "adc $0, %[r1]\n\t" WORDS_FOLD
-            : [r0] "=&r"(r0), [r1] "=&r"(r1), [r2] "=&r"(r2), [t0] "=&r"(t0)
-            : [a0] "r"(a.low), [a1] "r"(a.high), "d"(factor)
+    uint64_t r0, r1, t0, t1;
+    __asm__("mulx %[twice], %[t0], %[t1]\n\t"
+            "mulx %[a0], %[r0], %[r1]\n\t"
+            "shr $1, %[t0]\n\t"
+            "add %[t1], %[r0]\n\t"
+            "adc %[t0], %[r1]\n\t" WORDS_FOLD
+            : [r0] "=&r"(r0), [r1] "=&r"(r1), [t0] "=&r"(t0), [t1] "=&r"(t1)
+            : [a0] "r"(a.low), [twice] "r"(a.high << 1), "d"(factor)
             : "cc");
     return (fe){r0, r1};
 }

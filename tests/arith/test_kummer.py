@@ -243,14 +243,14 @@ def generator(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "value", "complaint"),
     [
-        ("COARSE", 2, "a column outgrows its bias"),
-        ("UNCARRIED", (20, 20, 20), "the results outgrow the inputs"),
-        ("UNCARRIED", (300, 35, 44), "a limb outgrows its mantissa"),
+        ("COARSE", 1, "a column outgrows its rounder"),
+        ("UNCARRIED", (20, 20, 20), "looser than it came"),
+        ("UNCARRIED", (300, 35, 44), "exceed 53 bits"),
     ],
 )
 def test_generator_refuses_a_step_that_could_round(generator, monkeypatch, name, value, complaint):
     monkeypatch.setattr(f"kummer_step.{name}", value)
-    with pytest.raises(ArithmeticError, match=complaint):
+    with pytest.raises(ValueError, match=complaint):
         generator.outputs()
 
 

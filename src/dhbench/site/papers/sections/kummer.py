@@ -29,6 +29,14 @@ CURVE_CYCLES, SURFACE_CYCLES = 640_838, 582_363
 CURVE_STEP, SURFACE_STEP = 1998, 1841
 SPECIALISED_LOW, SPECIALISED_HIGH = 1355, 1659
 PUBLISHED_RATIO = published(SURFACE_CYCLES / CURVE_CYCLES, f"{SURFACE_CYCLES / CURVE_CYCLES:.2f}")
+LADDERS = (CURVE, "kummer/generic", "kummer/int64")
+STEP_OPERATIONS = [
+    ("General multiplications", ["mul"], (5, 16, 7)),
+    ("Squarings", ["square"], (4, 9, 12)),
+    ("By small integers", ["mul_small"], (1, 0, 9)),
+    ("All multiplications", ["mul", "square", "mul_small"], (10, 25, 28)),
+    ("Additions", ["add"], (8, 32, 32)),
+]
 FIELD_OPERATIONS = [
     ("Multiplication", "mul", 243, 73),
     ("Squaring", "square", 162, 57),
@@ -78,29 +86,26 @@ def summary(results: Results) -> Text:
 
 
 def field_operations(results: Results) -> list[Block]:
-    ladders = [
-        ("Montgomery, genus 1", CURVE, (5, 4, 1, 8)),
-        ("Gaudry, any surface", "kummer/generic", (16, 9, 0, 32)),
-        ("Gaudry, small constants", "kummer/int64", (7, 12, 9, 32)),
-    ]
     rows: list[list[Value]] = []
-    for label, name, figures in ladders:
-        ours = [
-            average(results, name, "ladder_step", [scope])
-            for scope in ("mul", "square", "mul_small", "add")
-        ]
-        rows.append([f"{label}: the talk", *map(published, figures)])
-        rows.append([f"`{name}`", *ours])
+    for label, scopes, figures in STEP_OPERATIONS:
+        row: list[Value] = [label]
+        for name, figure in zip(LADDERS, figures, strict=True):
+            row += [published(figure), average(results, name, "ladder_step", scopes)]
+        rows.append(row)
+    kinds = ("Genus 1", "Any surface", "Small constants")
     return [
         Heading("One ladder step"),
         Table(
             "Field operations for each bit of the scalar",
-            ["Ladder", "Multiplications", "Squarings", "By small integers", "Additions"],
+            ["Operation", *(f"{kind}: {who}" for kind in kinds for who in ("the talk", "ours"))],
             rows,
-            note="The talk's 10 and 25 multiplications a bit are the sums of the first three "
-            "columns. Its 9 by small integers are what separates 12S + 16M from 12S + 7M: it "
-            "scales each of three sets of constants so that one of the four is 1. On this surface "
-            "that would make the other three fractions, so ours multiplies by all four.",
+            note="Ours are `{}`, `{}` and `{}`.".format(*LADDERS),
+        ),
+        Text(
+            "The talk's 9 multiplications by small integers are what separates its 12S + 16M from "
+            "its 12S + 7M: it scales each set of four constants so that one is 1. On this surface "
+            "that would make the others fractions, so ours multiplies by all four, three times a "
+            "step."
         ),
     ]
 
@@ -113,10 +118,8 @@ def specialised_gap(results: Results) -> list[Block]:
         return []
     return [
         Text(
-            f"Against the ends of the talk's range, the specialised step differs by "
-            f"{difference(step, published(SPECIALISED_LOW))} and "
-            f"{difference(step, published(SPECIALISED_HIGH))}. The low end equals 12 squarings, 7 "
-            "multiplications and 32 additions, with the small constants free. Ours spends "
+            "The low end of the talk's range equals 12 squarings, 7 multiplications and 32 "
+            "additions, with the small constants free. Ours spends "
             f"{step.value - number.value * each.value:,.0f} operations on those, and {each} on "
             f"each of {number} multiplications by a small integer, every one with a full chain of "
             "carries. The talk had no secure surface with small constants, so its range is an "
@@ -171,7 +174,9 @@ def floating_point(results: Results) -> list[Block]:
 def operations_per_cycle(results: Results, name: str) -> str | None:
     timing = results.shared(name)
     total = sum(results.count(name, counter) or 0 for counter in FLOATING_POINT)
-    return f"{total / timing.estimate:.2f}" if timing and total and results.in_cycles else None
+    if timing is None or not total or not results.in_cycles:
+        return None
+    return f"{total / timing.estimate:.2f}" + (" (noisy)" if timing.noisy else "")
 
 
 def race(results: Results) -> list[Block]:
@@ -198,7 +203,7 @@ def race(results: Results) -> list[Block]:
     elif all(rates):
         blocks.append(
             Text(
-                "The talk predicts cycles by counting operations, because its assembly for the "
+                "The talk predicts cycles by counting operations, because its code for the "
                 "Pentium M did 0.92 floating-point operations a cycle on Curve25519. Ours does "
                 f"{rates[0]} on Curve25519 and {rates[1]} on the surface. It is compiled C on "
                 "another CPU, and ends each multiplication with a chain of dependent carries, "
