@@ -49,6 +49,7 @@ SPECIAL_512 = (
         published(167),
         published(2.3),
     ),
+    Entry("p521/avx2", "2^521 − 1, vectors", "AVX2"),
     Entry("ridinghood/karatsuba", "Ridinghood, 480 bits", "C", published(122), published(3.1)),
     Entry("goldilocks/karatsuba", "Goldilocks, 448 bits", "C", published(122)),
 )
@@ -68,9 +69,12 @@ EXCHANGES = (
     ("brainpoolp512r1/montgomery", "nistp521/chunghasan", "9 more bits"),
     ("brainpoolp512r1/montgomery", "nistp521/schoolbook", "9 more bits"),
     ("brainpoolp256r1/montgomery", "nistp256/montgomery", "y is output too"),
+    ("brainpoolp512r1/montgomery", "nistp521/avx2", "9 more bits, vector code"),
     ("brainpoolp512r1/montgomery", "curve448/goldilocks", "64 fewer bits, Montgomery ladder"),
     ("brainpoolp256r1/montgomery", "curve25519/mulx", "Montgomery ladder, assembly"),
 )
+# A field is timed when its primitive is selected whole.
+WHOLE_PRIMITIVES = "brainpoolp256r1 brainpoolp512r1 curve25519 curve448 nistp256 nistp521"
 
 
 def section(results: Results) -> Section:
@@ -121,7 +125,7 @@ def _answer(results: Results) -> list[Block]:
     costs = [_cost(results, entry) for entry in SPECIAL_512 if entry.his_ratio]
     found = sorted((cost for cost in costs if cost), key=lambda cost: cost.value)
     if len(found) < len(costs):
-        return [Text(claim), Missing("timings of the prime fields")]
+        return [Text(claim), Missing("timings of the prime fields", WHOLE_PRIMITIVES)]
     return [
         Text(
             f"{claim} Against the same three special primes, this run gives {found[0]} to "
@@ -162,7 +166,8 @@ def _large_fields(results: Results) -> Table:
         "Each time is the latency of one call in a dependent chain. “Shared rows” is one set of "
         "carry chains, in assembly on a CPU with BMI2 and ADX and in C elsewhere. His 212 is "
         "Microsoft's 255 Sandy Bridge cycles, scaled; he thought 2.8 fairer than 3.1 once tuning "
-        "is allowed for. His cycles are for a multiplication on another CPU: compare ratios.",
+        "is allowed for. His cycles are for a multiplication on another CPU: compare ratios. He "
+        "did not give his variant of Chung-Hasan; this one takes 54 word multiplications.",
     )
 
 
@@ -207,8 +212,8 @@ def _exchanges(results: Results) -> list[Block]:
     ]
     text = (
         "He left open how squarings, sums and differences change the ratio. The first three pairs "
-        "below run the same point formulas and windows, so they answer that. The last two also "
-        "change the curve's form, and do not measure the prime alone."
+        "below run the same point formulas and windows, so they answer that. The others also "
+        "change the instruction set or the curve's form, and do not measure the prime alone."
     )
     large, small = rows[0][-1], rows[2][-1]
     if large and small:
