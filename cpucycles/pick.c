@@ -49,6 +49,17 @@ static struct window watch(const struct cpucycles_counter *counter, int64_t (*cl
     return seen;
 }
 
+/* With nothing between two readings, the step is the counter's grain or the cost of reading it. */
+static int64_t smallest_step(const struct cpucycles_counter *counter, int64_t smallest) {
+    int64_t last = counter->read();
+    for (int i = 0; i < 256; i++) {
+        int64_t count = counter->read();
+        smallest = count > last && count - last < smallest ? count - last : smallest;
+        last = count;
+    }
+    return smallest;
+}
+
 static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
@@ -74,7 +85,7 @@ struct cpucycles_report cpucycles_examine(const struct cpucycles_counter *counte
 
     qsort(rates, WINDOWS, sizeof rates[0], by_value);
     double rate = rates[WINDOWS / 2];
-    report.resolution = resolution;
+    report.resolution = resolution = smallest_step(counter, resolution);
     report.per_second = (int64_t)(rate * 1e9);
     /* A cycle counter stops while the kernel reads it, so the rate seen here is far too low. */
     double usual = strcmp(counter->unit, "cycles") == 0 ? CYCLES_PER_NS : rate;

@@ -10,7 +10,7 @@
 
 enum { KEYS_AT_ONCE = 8, MOST_EXCHANGES = SAMPLER_MOST_CALLS + KEYS_AT_ONCE };
 
-static struct exchange exchanges[MOST_EXCHANGES];
+static struct exchange exchanges[MOST_EXCHANGES], spare;
 static int keys_made, exchanges_begun;
 
 /* The timed calls always use these, which stay in the cache. */
@@ -46,6 +46,12 @@ static void collect_keypair(void) {
         exchange_fail(exchange, "keypair-refused");
 }
 
+static void warm_keypair(void) {
+    random_give(spare.sk[1], sk_bytes);
+    (void)crypto_dh_keypair(spare.pk[0], spare.sk[0]);
+    random_give(randomness, sk_bytes);
+}
+
 static void make_key(void) {
     prepare_keypair();
     run_keypair();
@@ -73,6 +79,11 @@ static void collect_shared(void) {
         exchange_fail(exchange, "shared-refused");
 }
 
+/* The first exchange is never timed. */
+static void warm_shared(void) {
+    (void)crypto_dh(spare.out[0], exchanges[0].pk[1], exchanges[0].sk[0]);
+}
+
 /* Only one side of an exchange is timed, so no remembered answer can serve a timed call. */
 static void check_exchanges(int timed_keys) {
     int count = exchanges_begun > (timed_keys + 1) / 2 ? exchanges_begun : (timed_keys + 1) / 2;
@@ -98,12 +109,16 @@ void serve_time(void) {
     const unsigned char *seed = request_bytes(&seed_length);
     random_seed(seed, seed_length);
     randomness = allocate(sk_bytes);
+    spare = exchange_allocate();
+    random_fill(spare.sk[1], sk_bytes);
     sk = buffer_place(BUFFER_SK, sk_bytes, ALIGNED);
     pk = buffer_place(BUFFER_PK, pk_bytes, ALIGNED);
     out = buffer_place(BUFFER_OUT, out_bytes, ALIGNED);
 
-    sampler_round(&(struct operation){"keypair", prepare_keypair, run_keypair, collect_keypair});
+    sampler_round(&(struct operation){"keypair", prepare_keypair, run_keypair, collect_keypair,
+                                      warm_keypair});
     int timed_keys = keys_made;
-    sampler_round(&(struct operation){"shared", prepare_shared, run_shared, collect_shared});
+    sampler_round(
+        &(struct operation){"shared", prepare_shared, run_shared, collect_shared, warm_shared});
     check_exchanges(timed_keys);
 }

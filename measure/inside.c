@@ -1,7 +1,6 @@
 #include "inside.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/time.h>
 
 enum { TRIALS = 9, LATE_NS = 100000 };
@@ -57,11 +56,6 @@ static int64_t measure_delivery(void) {
     return gap - found.ticks;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 void inside_prepare(int64_t call_nanoseconds) {
     struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_ONSTACK | SA_RESTART};
     sigaction(SIGALRM, &action, 0);
@@ -72,8 +66,8 @@ void inside_prepare(int64_t call_nanoseconds) {
     delivery_ticks = 0;
     for (int i = 0; i < TRIALS; i++)
         trials[i] = measure_delivery();
-    qsort(trials, TRIALS, sizeof trials[0], by_value);
-    delivery_ticks = trials[TRIALS / 2] > 0 ? trials[TRIALS / 2] : 0;
+    int64_t typical = median_of(trials, TRIALS);
+    delivery_ticks = typical > 0 ? typical : 0;
 }
 
 int64_t inside_call(void (*function)(void), const struct inside **seen) {

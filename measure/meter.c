@@ -1,5 +1,7 @@
 #include "meter.h"
 
+#include <stdlib.h>
+
 #include "probes.h"
 
 static int64_t (*read_counter)(void);
@@ -59,4 +61,14 @@ struct reading meter_after(void) {
     reading.throughput = meter_probe(probe_throughput, throughput_laps);
     reading.latency = meter_probe(probe_latency, LATENCY_LAPS * throughput_laps);
     return reading;
+}
+
+static int by_value(const void *a, const void *b) {
+    int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
+    return (left > right) - (left < right);
+}
+
+int64_t median_of(int64_t *values, int count) {
+    qsort(values, (size_t)count, sizeof values[0], by_value);
+    return values[(count - 1) / 2];
 }

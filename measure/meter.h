@@ -23,6 +23,9 @@ int64_t meter_probe(void (*probe)(long), long laps);
 struct reading meter_before(void);
 struct reading meter_after(void);
 
+/* Sorts the values. */
+int64_t median_of(int64_t *values, int count);
+
 static inline int64_t wall_nanoseconds(void) {
     return cpucycles_monotonic.read();
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "heartbeat.h"
 #include "inside.h"
 #include "meter.h"
 #include "probes.h"
@@ -15,6 +16,11 @@ enum {
     FEWEST = 4,
     MOST = 16,
     TRIES_PER_SAMPLE = 3,
+    /* Vector units take most of a millisecond to reach full speed, and slow again when idle. */
+    FIRST_WARMING_NS = 1000000,
+    WARMING_NS = 200000,
+    /* Shorter calls meet a heartbeat too seldom to move their median. */
+    HEARTBEAT_CALL_NS = 250000,
     SLOW_NS = 50000000,
 };
 
@@ -47,13 +53,16 @@ static long context_switches(void) {
     return usage.ru_nivcsw;
 }
 
-static void wait_for_quiet(void) {
+/* Returns how long that took. */
+static int64_t wait_for_quiet(void) {
+    int64_t before = waited;
     for (int quiet_in_a_row = 0; quiet_in_a_row < 2 && waited < patience;) {
         int64_t start = wall_nanoseconds();
         quiet_in_a_row = is_quiet(meter_before()) ? quiet_in_a_row + 1 : 0;
         if (!quiet_in_a_row)
             waited += wall_nanoseconds() - start;
     }
+    return waited - before;
 }
 
 static int reply_reading(struct reading reading) {
@@ -82,6 +91,10 @@ static int take_sample(const struct operation *operation, int is_long) {
     }
     int64_t wall = wall_nanoseconds() - start;
     struct reading after = meter_after();
+    if (is_long)
+        ticks -= heartbeat_cost(start, start + wall);
+    else
+        interrupted |= heartbeat_cost(start, start + wall) != 0;
     interrupted |= context_switches() != switches;
     const char *event = sched_getcpu() != core ? "m" : interrupted ? "i" : ".";
 
@@ -105,38 +118,43 @@ static void collect(const struct operation *operation) {
         operation->collect();
 }
 
-/* One untimed call of an operation that has been prepared. Returns its length. */
-static int64_t warm(const struct operation *operation) {
-    int64_t start = wall_nanoseconds();
-    operation->run();
-    int64_t length = wall_nanoseconds() - start;
-    collect(operation);
-    return length + 1;
-}
-
-void sampler_round(const struct operation *operation) {
-    /* The first call may include a library's set-up, so the second gives the length. */
+/* The first call may include a library's set-up, so the second gives the length. */
+static int64_t call_length(const struct operation *operation) {
     int64_t length = 0;
     for (int i = 0; i < 2; i++) {
         prepare(operation);
-        length = warm(operation);
-        reply("warm\n");
+        int64_t start = wall_nanoseconds();
+        operation->run();
+        length = wall_nanoseconds() - start + 1;
+        collect(operation);
+        reply("alive\n");
         reply_flush();
     }
-    int64_t wanted = ROUND_NS / length;
+    return length;
+}
+
+static void warm(const struct operation *operation, int64_t nanoseconds) {
+    for (int64_t end = wall_nanoseconds() + nanoseconds;
+         operation->warm && wall_nanoseconds() < end;)
+        operation->warm();
+}
+
+void sampler_round(const struct operation *operation) {
+    int64_t length = call_length(operation), wanted = ROUND_NS / length;
     wanted = wanted < FEWEST ? FEWEST : wanted > MOST ? MOST : wanted;
     int is_long = laps > 0 && length > INSIDE_PERIOD_NS;
+    if (length > HEARTBEAT_CALL_NS)
+        heartbeat_find();
     if (is_long)
         inside_prepare(length);
 
     for (int taken = 0, good = 0; good < wanted && taken < TRIES_PER_SAMPLE * wanted; taken++) {
         if (taken >= wanted && waited >= patience)
             break;
-        if (prepare(operation) && !is_long) {
-            warm(operation);
-            prepare(operation);
-        }
-        wait_for_quiet();
+        int cooled = prepare(operation);
+        cooled |= wait_for_quiet() > WARMING_NS;
+        if ((cooled || taken == 0) && !is_long)
+            warm(operation, taken == 0 ? FIRST_WARMING_NS : WARMING_NS);
         good += take_sample(operation, is_long);
         collect(operation);
     }

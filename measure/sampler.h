@@ -20,6 +20,8 @@ struct operation {
     void (*run)(void);
     /* Takes the call's results away. May be null, like `prepare`. */
     void (*collect)(void);
+    /* The same work as `run` on other data, leaving what was prepared alone. May be null. */
+    void (*warm)(void);
 };
 
 /* Serves "sampler COUNTER LAPS QUIET_LOW QUIET_HIGH PATIENCE_NS". */

@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent
-IN_CHECKOUT = not (_PACKAGE / "data").is_dir()
+IN_CHECKOUT = not (_PACKAGE / "data" / "crypto_dh").is_dir()
 
 # Holds arith/, compilers.toml, cpucycles/, crypto_dh/, fields/ and measure/.
 DATA = _PACKAGE.parent.parent if IN_CHECKOUT else _PACKAGE / "data"

@@ -6,22 +6,34 @@ from pathlib import Path
 import click
 
 from dhbench.errors import UsageError
+from dhbench.formats.text import plural
 from dhbench.supercop.data_export import data_lines
+from dhbench.supercop.directories import export_directories
 from dhbench.tarball import find_tarballs, read_run
 from dhbench.tarball.atomic import create
 
 
 @click.command("export")
-@click.argument("arguments", metavar="TARBALL...", nargs=-1, required=True)
+@click.argument("arguments", metavar="TARBALL... | --implementations [SELECTOR]...", nargs=-1)
+@click.option("--implementations", is_flag=True, help="Write directories, not data.")
 @click.option(
     "--out",
-    metavar="FILE",
+    metavar="PATH",
     type=click.Path(path_type=Path),
-    help="A new file, compressed if it ends in .gz.  [default: standard output]",
+    help="For data, a new file, compressed if it ends in .gz [standard output]. "
+    "For directories, the tree to put them in.",
 )
-def command(arguments: tuple[str, ...], out: Path | None) -> None:
-    """Write result tarballs as one SUPERCOP data file."""
-    _export_data(arguments, out)
+def command(arguments: tuple[str, ...], implementations: bool, out: Path | None) -> None:
+    """Write tarballs as a SUPERCOP data file, or implementations as SUPERCOP directories."""
+    if implementations:
+        if out is None:
+            raise UsageError("--implementations needs --out DIR")
+        count = export_directories(arguments, out, lambda line: click.echo(line, err=True))
+        click.echo(f"Wrote {plural(count, 'implementation')} below {out / 'crypto_dh'}")
+    elif arguments:
+        _export_data(arguments, out)
+    else:
+        raise UsageError("name the tarballs to export, or give --implementations")
 
 
 def _export_data(tarballs: tuple[str, ...], out: Path | None) -> None:

@@ -29,7 +29,7 @@ def _lines(run: Run, every_build: bool) -> Iterator[Text]:
         for standings in rankings(own if every_build else _one_each(own)).values():
             shown += standings
             yield Text()
-            yield from _table(ranking_grid(ranking_title(standings), standings, reasons=False))
+            yield from table_lines(ranking_grid(ranking_title(standings), standings, reasons=False))
         yield from _findings([entry.build for entry in own])
     yield Text()
     yield from _field_failures(run)
@@ -45,7 +45,7 @@ def _one_each(entries: Sequence[Entry]) -> list[Entry]:
     return list(chosen.values())
 
 
-def _table(grid: Grid) -> Iterator[Text]:
+def table_lines(grid: Grid) -> Iterator[Text]:
     yield Text(one_line(grid.title), "bold")
     rows = [[one_line(cell) for cell in row] for row in (grid.header, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]

@@ -26,12 +26,15 @@ _OPERATORS: dict[type, Callable[[int, int], int]] = {
 
 def probe_text(staged: Staged) -> str:
     """A file whose preprocessed form holds the answers."""
-    text = ""
-    if staged.recipe.requires:
-        text += f"#include <float.h>\n#if !({staged.recipe.requires})\ndhbench_unmet\n#endif\n"
+    text = requirement_text(staged)
     if staged.source.operation in _NAMES:
         text += f'#include "api.h"\ndhbench_sizes {" @ ".join(_NAMES[staged.source.operation])}\n'
     return text
+
+
+def requirement_text(staged: Staged) -> str:
+    condition = staged.recipe.requires
+    return f"#include <float.h>\n#if !({condition})\ndhbench_unmet\n#endif\n" if condition else ""
 
 
 def unmet_requirement(staged: Staged, preprocessed: str) -> str:

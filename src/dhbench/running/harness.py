@@ -22,7 +22,7 @@ FLAGS = ("-O2", "-fPIE", "-D_GNU_SOURCE", "-Wall", "-Wextra")
 # All that an implementation can see of the harness, so that no other name collides with its own.
 _EXPORTED = ("main", "randombytes", "crypto_declassify", "dh_count*", "__x86.get_pc_thunk.*")
 _SUPPORT = ("talk.c", "probes.c", "meter.c")
-_TIMING = (*_SUPPORT, "sampler.c", "inside.c", "crash.c")
+_TIMING = (*_SUPPORT, "sampler.c", "inside.c", "heartbeat.c", "crash.c")
 _PARTS = {
     "dh": (*_TIMING, "dh_*.c", "buffers.c", "random.c", "taint.c", "watched.c", "trampoline.S"),
     "field": (*_TIMING, "field_*.c"),

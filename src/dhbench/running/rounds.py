@@ -3,6 +3,7 @@
 import random
 import statistics
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -41,6 +42,7 @@ class Timer:
         self._cores = list(survey.cores.numbers)
         self._subjects: Sequence[Subject] = []
         self._rates: list[float] = []
+        self._unwaited: Counter[tuple[Subject, Role]] = Counter()
 
     def measure(self, subjects: Sequence[Subject], progress: Progress) -> None:
         self._subjects = subjects
@@ -84,8 +86,8 @@ class Timer:
         return None
 
     def _counted(self, subject: Subject, role: Role) -> int:
-        """Only clean rounds count, until the budget for waiting is spent."""
-        return subject.clean_rounds(role) if self._patience() else subject.rounds(role)
+        """Only clean rounds count, and any taken once the budget for waiting is spent."""
+        return subject.clean_rounds(role) + self._unwaited[subject, role]
 
     def _rounds_owed(self, subject: Subject) -> int:
         if not self._next_role(subject):
@@ -118,9 +120,12 @@ class Timer:
 
         if subject.clean_rounds(role) > clean_before:
             self.waited += sum(int(words[1]) for words in lines if words[0] == "waited") / 1e9
+            return
+        if self._patience():
+            self.waited += time.monotonic() - start
         else:
-            self.waited += time.monotonic() - start if self._patience() else 0
-            self._cores.append(self._cores.pop(0))
+            self._unwaited[subject, role] += 1
+        self._cores.append(self._cores.pop(0))
 
     def _record(self, subject: Subject, role: Role, samples: str) -> None:
         meter, quiet = self._survey.meter, self._survey.quiet

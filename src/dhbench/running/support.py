@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from dhbench.running import cpu
+from dhbench.running import api, cpu
 from dhbench.running.stage import Staged
-from dhbench.running.toolchain import Toolchain, library_identity
+from dhbench.running.toolchain import Toolchain, ask, library_identity
 from dhbench.setup.packages import install_command
 from dhbench.suite.libraries import LIBRARIES
 
@@ -26,6 +26,8 @@ class Needs:
 
 def needs_of(staged: Staged, toolchain: Toolchain) -> Needs:
     recipe, architecture = staged.recipe, toolchain.architecture
+    if "Cargo.toml" in staged.files:
+        return Needs("written in Rust, which dhbench does not build")
     listed = staged.files.get("architectures", b"").decode(errors="replace").split()
     if listed and _SUPERCOP_NAMES.get(architecture, architecture) not in listed:
         return Needs(f"written for {', '.join(listed)}, not {architecture}")
@@ -48,6 +50,15 @@ def needs_of(staged: Staged, toolchain: Toolchain) -> Needs:
         if name in recipe.libraries:
             return Needs(needs.doubt)
     return needs
+
+
+def why_not(staged: Staged, toolchain: Toolchain) -> str:
+    """As much as can be told without building. Empty if it should run."""
+    needs = needs_of(staged, toolchain)
+    if needs.unmet or needs.doubt or not staged.recipe.requires:
+        return needs.unmet or needs.doubt
+    preprocess = [*toolchain.program, *toolchain.flags, *needs.flags, "-E", "-xc", "-"]
+    return api.unmet_requirement(staged, ask(preprocess, api.requirement_text(staged)).text)
 
 
 def libraries_of(staged: Staged) -> list[str]:

@@ -42,7 +42,7 @@ class Toolchain:
         return [*self.program[:-1], str(path.with_name(name))]
 
 
-class _Probe(BaseModel):
+class Probe(BaseModel):
     ok: bool
     text: str
 
@@ -135,13 +135,13 @@ def _require(flag_set: FlagSet) -> Toolchain:
 
 @functools.cache
 def _version(program: tuple[str, ...]) -> str:
-    return _ask([*program, "--version"], "").text.partition("\n")[0]
+    return ask([*program, "--version"], "").text.partition("\n")[0]
 
 
 @functools.cache
 def _library_identity(compiler: tuple[str, ...], version: str, name: str) -> str | None:
     library = LIBRARIES[name]
-    located = _ask([*compiler, f"-print-file-name=lib{library.link[0]}.so"], "")
+    located = ask([*compiler, f"-print-file-name=lib{library.link[0]}.so"], "")
     identity = cache.digest(compiler, version, name, _file_identity(Path(located.text.strip())))
     command = [*compiler, *library.flags, "-xc++" if library.cplusplus else "-xc", "-"]
     command += [*(f"-l{each}" for each in library.link), "-o", "/dev/null"]
@@ -155,18 +155,18 @@ def _file_identity(path: Path) -> tuple[str, int, int] | None:
     return str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
 
 
-def _probe(key: str, command: list[str], text: str) -> _Probe:
-    def ask(_: Path) -> _Probe:
-        return _ask(command, text)
+def _probe(key: str, command: list[str], text: str) -> Probe:
+    def make(_: Path) -> Probe:
+        return ask(command, text)
 
-    return cache.entry("probes", key, _Probe, ask, lasting=lambda probe: probe.ok)[0]
+    return cache.entry("probes", key, Probe, make, lasting=lambda probe: probe.ok)[0]
 
 
-def _ask(command: list[str], text: str) -> _Probe:
+def ask(command: list[str], text: str) -> Probe:
     try:
         done = subprocess.run(
             command, input=text, capture_output=True, text=True, errors="replace", timeout=120
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        return _Probe(ok=False, text=str(error))
-    return _Probe(ok=not done.returncode, text=done.stderr if done.returncode else done.stdout)
+        return Probe(ok=False, text=str(error))
+    return Probe(ok=not done.returncode, text=done.stderr if done.returncode else done.stdout)

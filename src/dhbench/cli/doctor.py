@@ -1,0 +1,25 @@
+import click
+
+from dhbench.running.doctor import timing_findings, tool_findings
+from dhbench.running.lock import timing_lock
+from dhbench.running.machine import describe_host, timing_cores
+from dhbench.running.progress import Progress
+from dhbench.running.survey import survey
+from dhbench.running.toolchain import find_toolchains
+
+SECONDS = 1.0
+
+
+@click.command("doctor")
+def command() -> None:
+    """Show what this machine offers, and what spoils its timings."""
+    tell = Progress().tell
+    toolchains = find_toolchains([], None, quick=False, tell=tell)
+    with timing_lock(tell):
+        found = survey(timing_cores(), SECONDS)
+    found.remember()
+    host = describe_host(None, found.meter.unit)
+    for finding in (*timing_findings(host, found), *tool_findings(toolchains)):
+        click.echo(f"{finding.topic:<14}{finding.state}")
+        if finding.advice:
+            click.echo(f"{'':<14}  {finding.advice}")

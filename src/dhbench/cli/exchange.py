@@ -1,0 +1,56 @@
+import errno
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from dhbench.cli.options import build_options
+from dhbench.running.exchange import choose_program, shared_secret
+from dhbench.running.program import Failure
+from dhbench.running.progress import Progress
+from dhbench.running.workload import Request, prepare
+
+INVALID_KEY = 100
+TROUBLE = 111
+
+
+@click.command("exchange")
+@click.argument("selector")
+@build_options
+def command(selector: str, **options: Any) -> None:
+    """Read a secret key and then a peer's key, and write their shared secret, all as raw bytes.
+
+    Exits with 100 and no output if the key is refused, and with 111 on short input or I/O errors.
+    """
+    try:
+        program = choose_program(prepare(Request((selector,), quick=True, **options), Progress()))
+        assert program.sizes
+        wanted = program.sizes.secret + program.sizes.public
+        keys = _read(wanted)
+        if len(keys) < wanted:
+            _stop(TROUBLE, f"the two keys take {wanted} bytes, but only {len(keys)} came")
+        secret = shared_secret(program, keys[: program.sizes.secret], keys[program.sizes.secret :])
+        if secret is None:
+            _stop(INVALID_KEY, "the key was refused")
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "standard output is closed")
+        with os.fdopen(1, "wb", closefd=False) as output:
+            output.write(secret)
+    except OSError as error:
+        _stop(TROUBLE, error.strerror or str(error))
+    except Failure as failure:
+        _stop(TROUBLE, f"{failure.status}: {failure.reason}")
+
+
+def _read(count: int) -> bytes:
+    """No more than that, so that the rest of the input is left for whoever reads next."""
+    keys = b""
+    while sys.stdin and len(keys) < count and (more := os.read(0, count - len(keys))):
+        keys += more
+    return keys
+
+
+def _stop(status: int, why: str) -> NoReturn:
+    click.echo(f"error: {why}", err=True)
+    sys.exit(status)

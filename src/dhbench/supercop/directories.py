@@ -1,0 +1,59 @@
+"""Bundled implementations as self-contained SUPERCOP directories."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from dhbench.errors import UsageError
+from dhbench.running.stage import Files, Staged, stage
+from dhbench.suite.discover import discover, select
+from dhbench.suite.exam import read_exam
+
+# So that nothing collides with SUPERCOP's own `ref` or `openssl`.
+PREFIX = "dhbench-"
+_LINKED_BY_SUPERCOP = {"gmp", "gmpxx", "ntl", "cryptopp", "openssl"}
+_X86_FEATURES = {"adx", "bmi2", "fma", "pclmulqdq", "vpclmulqdq"}
+
+
+def export_directories(selectors: Sequence[str], out: Path, tell: Callable[[str], None]) -> int:
+    """Writes below out/crypto_dh/, changing no file that is there. Returns how many it wrote."""
+    planned: dict[Path, Files] = {}
+    primitive_files: dict[Path, str] = {}
+    for primitive in select(discover(), selectors):
+        folder = out / "crypto_dh" / primitive.name
+        for staged in map(stage, primitive.implementations):
+            if unlinked := sorted(set(staged.recipe.libraries) - _LINKED_BY_SUPERCOP):
+                tell(f"Leaving out {staged.source}: SUPERCOP does not link {', '.join(unlinked)}")
+            else:
+                planned[folder / f"{PREFIX}{staged.source.name}"] = _files(staged)
+        about = read_exam(primitive).primitive
+        texts = {
+            "checksumsmall": about.checksum_small,
+            "checksumbig": about.checksum_big,
+            "description": about.description,
+            "designers": "\n".join(about.designers),
+        }
+        primitive_files |= {folder / name: f"{text}\n" for name, text in texts.items() if text}
+    if taken := next((directory for directory in planned if directory.exists()), None):
+        raise UsageError(f"{taken} exists; remove it, or name another --out")
+
+    for directory, files in planned.items():
+        directory.mkdir(parents=True)
+        for name, content in files.items():
+            (directory / name).write_bytes(content)
+    for path, text in primitive_files.items():
+        if path.parent.is_dir() and not path.exists():
+            path.write_text(text)
+    return len(planned)
+
+
+def _files(staged: Staged) -> Files:
+    files = {name: content for name, content in staged.files.items() if name != "impl.toml"}
+    files["description"] = f"{staged.recipe.description}\n".encode()
+    cpu = staged.recipe.cpu
+    if isinstance(cpu, dict):
+        architectures = [{"x86_64": "amd64", "i386": "x86"}.get(name, name) for name in cpu]
+    else:
+        architectures = ["amd64"] if any(n in _X86_FEATURES or "avx" in n for n in cpu) else []
+    if architectures:
+        files["architectures"] = "".join(f"{name}\n" for name in architectures).encode()
+    return files
