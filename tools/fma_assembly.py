@@ -1,6 +1,5 @@
 """Order a program from fma_program.py, give it registers, and write it as AVX2 assembly."""
 
-import random
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -8,32 +7,24 @@ from fma_program import Value
 
 REGISTERS = [f"%ymm{i}" for i in range(16)]
 
-# Instruction, latency and pipes on AMD Zen 3. They guide the order only.
-OPS = {
-    "add": ("vaddpd", 3, (2, 3)),
-    "sub": ("vsubpd", 3, (2, 3)),
-    "addsub": ("vaddsubpd", 3, (2, 3)),
-    "mul": ("vmulpd", 3, (0, 1)),
-    "fma": ("vfmadd", 4, (0, 1)),
-    "select": ("vblendvpd", 1, (0, 1)),
-    "swap_pairs": ("vpermilpd $5,", 1, (1, 2)),
-    "swap_halves": ("vperm2f128 $1,", 3, (1, 2)),
-    "evens": ("vunpcklpd", 1, (1, 2)),
-    "odds": ("vunpckhpd", 1, (1, 2)),
-    "join_halves": ("vblendpd $12,", 1, (0, 1, 2, 3)),
+INSTRUCTIONS = {
+    "add": "vaddpd",
+    "sub": "vsubpd",
+    "addsub": "vaddsubpd",
+    "mul": "vmulpd",
+    "select": "vblendvpd",
+    "swap_pairs": "vpermilpd $5,",
+    "swap_halves": "vperm2f128 $1,",
+    "evens": "vunpcklpd",
+    "odds": "vunpckhpd",
+    "join_halves": "vblendpd $12,",
 }
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """The processor reorders too, so few spills matter more than a perfect order."""
-
-    window: int = 1  # how far ahead of the oldest waiting operation another may be taken
-    stretch: float = 1  # the share of each latency to wait for
     reload_bias: float = 1  # how much sooner to evict a value that is in memory already
     keep_inputs: bool = False  # load a memory operand that is needed again, if that is free
-    jitter: float = 0  # seeded noise on each operation's urgency, in cycles
-    seed: int = 0
 
 
 def users_of(values: list[Value]) -> dict[Value, list[Value]]:
@@ -45,7 +36,10 @@ def users_of(values: list[Value]) -> dict[Value, list[Value]]:
 
 
 def streamline(values: list[Value]) -> list[Value]:
-    """The order as written, but an operation that frees a register goes as soon as it can."""
+    """The order as written, but an operation that frees a register goes as soon as it can.
+
+    The processor reorders too, so few spills matter more than a finer schedule.
+    """
     users = users_of(values)
     done: dict[Value, None] = {}
 
@@ -63,36 +57,6 @@ def streamline(values: list[Value]) -> list[Value]:
         if value not in done:
             take(value)
     return list(done)
-
-
-def schedule(values: list[Value], tuning: Tuning) -> list[Value]:
-    """Each cycle, the ready operations with the longest chains behind them take the free pipes."""
-    waiting, users = streamline(values), users_of(values)
-    position = {value: i for i, value in enumerate(waiting)}
-    chain: dict[Value, int] = {}
-    for value in reversed(values):
-        chain[value] = OPS[value.op][1] + max((chain[user] for user in users[value]), default=0)
-    rng = random.Random(tuning.seed)
-    urgency = {value: chain[value] + tuning.jitter * rng.random() for value in values}
-
-    finish: dict[Value, float] = {}
-    cycle = 0
-    while waiting:
-        free = [0, 3, 1, 2]
-        ready = [
-            value
-            for value in waiting[: tuning.window]
-            if position[value] < position[waiting[0]] + tuning.window
-            and all(finish.get(x, cycle + 1) <= cycle for x in value.operands if x.operands)
-        ]
-        for value in sorted(ready, key=urgency.__getitem__, reverse=True):
-            _, latency, pipes = OPS[value.op]
-            if usable := [pipe for pipe in free if pipe in pipes]:
-                free.remove(usable[0])
-                waiting.remove(value)
-                finish[value] = cycle + latency * tuning.stretch
-        cycle += 1
-    return list(finish)
 
 
 class Allocator:
@@ -147,7 +111,9 @@ class Allocator:
 
     def _idleness(self, value: Value) -> float:
         now = len(self.blocks) - 2
-        return (self.uses[value][0] - now) * (self.tuning.reload_bias if value in self.memory else 1)
+        return (self.uses[value][0] - now) * (
+            self.tuning.reload_bias if value in self.memory else 1
+        )
 
     def _load(self, value: Value, keep: tuple[Value, ...]) -> str:
         if value not in self.register:
@@ -191,7 +157,7 @@ class Allocator:
         places = [self._place(operand) for operand in reversed(operands)]
         self._retire(operands)
         target = self._take_register(())
-        self._write(OPS[value.op][0], *places, target)
+        self._write(INSTRUCTIONS[value.op], *places, target)
         return target
 
     def _fused(self, operands: tuple[Value, ...]) -> str:

@@ -22,6 +22,7 @@ class Field:
     bits: int
     size: int
     wrap: dict[int, int]
+    turns: int = 1  # columns in progress at once: more hide latency, but need more registers
 
     def weight(self, i: int) -> int:
         """Rounded up, so that a product of limbs i and j is a multiple of limb i + j's weight."""
@@ -34,34 +35,31 @@ class Field:
         """The limbs that an overflow from the top returns to, each with its factor."""
         return [(i, n * TWO ** (self.weight(i) - self.bits)) for i, n in self.wrap.items()]
 
-    def shift(self, a: Limbs, plus: Sequence[Value] = ()) -> Limbs:
-        """The same element with every limb one place higher, and `plus` added to it."""
-        p = self.program
-        moved = dict(enumerate(a[:-1], 1))
-        for i, limb in enumerate(plus):
-            moved[i] = p.add(limb, moved[i]) if i else limb
+    def fold(self, limbs: Sequence[Value | None], overflow: Value) -> Limbs:
+        """Returns an overflow to the limbs. One that it reaches may be missing."""
+        folded = dict(enumerate(limbs))
         for i, factor in self.folds():
-            moved[i] = p.scale(a[-1], factor, moved.get(i))
-        return [moved[i] for i in range(self.size)]
+            folded[i] = self.program.scale(overflow, factor, folded[i])
+        return [limb for limb in folded.values() if limb]
+
+    def shift(self, a: Limbs) -> Limbs:
+        """The same element with every limb one place higher."""
+        return self.fold([None, *a[:-1]], a[-1])
 
     def carry(self, a: Limbs, offset: int = 0) -> Limbs:
         """One round of independent carries. `offset` lowers every weight."""
         parts = [self.program.split(x, self.weight(i + 1) - offset) for i, x in enumerate(a)]
-        return self.shift([high for high, _ in parts], [low for _, low in parts])
+        highs, lows = zip(*parts, strict=True)
+        return self.fold([lows[0], *map(self.program.add, lows[1:], highs)], highs[-1])
 
-    def _sum_columns(self, columns: Sequence[Pairs], offset: int = 0) -> tuple[Limbs, Limbs]:
-        highs, lows = [], []
-        for i, pairs in enumerate(columns):
-            high, (low, *rest) = self.program.split_dot(pairs, self.weight(i + 1) + offset)
-            for term in rest:
-                low = self.program.add(low, term)
-            highs.append(high)
-            lows.append(low)
-        return highs, lows
+    def _sum_columns(self, columns: Sequence[Pairs], offset: int = 0) -> Limbs:
+        by_bit = {self.weight(i + 1) + offset: pairs for i, pairs in enumerate(columns)}
+        return self.program.split_dots(by_bit, self.turns)
 
     def from_columns(self, columns: Sequence[Pairs]) -> Limbs:
         """The element whose limb i is the sum of the products in columns[i]."""
-        return self.shift(*self._sum_columns(columns))
+        *limbs, overflow = self._sum_columns(columns)
+        return self.fold(limbs, overflow)
 
     def _terms(self, a: Limbs, b: Limbs) -> list[tuple[int, Value, Value]]:
         """Each limb product with its column. A square takes mixed products once, doubled."""
@@ -87,8 +85,7 @@ class Field:
         columns: list[Pairs] = [[] for _ in range(self.size - 1)]
         for column, x, y in self._terms(a, b):
             columns[column].append((x, y))
-        highs, lows = self._sum_columns(columns, offset)
-        return [lows[0], *map(self.program.add, lows[1:], highs), highs[-1]]
+        return self._sum_columns(columns, offset)
 
     def _multiply_golden(self, a: Limbs, b: Limbs) -> Limbs:
         """Karatsuba for φ² = φ + 1: with L, H and M the products of the low halves, the high

@@ -1,7 +1,7 @@
 """Straight-line programs on vectors of four doubles, proved exact as they are built.
 
 Each lane of each value carries a bound on its size and a power of two that divides it. An
-operation whose result might not fit 53 bits raises InexactError. Only `split` and `split_dot`
+operation whose result might not fit 53 bits raises InexactError. Only `split` and `split_dots`
 round, and they return the rounding error too.
 """
 
@@ -115,42 +115,91 @@ class Program:
         lanes = [x | y for x, y in zip(a.lanes, b.lanes, strict=True)]
         return self.emit("select", (a, b, signs), lanes)
 
-    def _rounder(self, sizes: Sequence[Fraction], bit: int) -> tuple[Value, list[Range]]:
-        """A constant whose neighbouring doubles are 2^bit apart, for as far as `sizes` reach."""
-        if max(sizes) >= TWO ** (bit + 51):
-            raise InexactError(f"{float(max(sizes) / TWO**bit):.3g} units are too many to round")
-        rounder = self.constant(3 * TWO ** (bit + 51))
-        return rounder, [Range(TWO ** (bit + 53), bit)] * 4
+    def rounder(self, highs: Sequence[Range], bit: int) -> Value:
+        """A constant whose neighbouring doubles are 2^bit apart, for as far as `highs` reach."""
+        units = max(high.size for high in highs) / TWO**bit
+        if units >= 2**51:
+            raise InexactError(f"{float(units):.3g} units are too many to round")
+        return self.constant(rounder_for(bit))
 
     def split(self, a: Value, bit: int) -> tuple[Value, Value]:
         """(high, low): a rounded to a multiple of 2^bit, and the rest."""
-        half = TWO ** (bit - 1)
-        sizes = [lane.size + half for lane in a.lanes]
-        rounder, shifted = self._rounder(sizes, bit)
-        total = self.emit("add", (a, rounder), shifted)
-        high = self.emit("sub", (total, rounder), [Range(size, bit) for size in sizes])
-        lanes = [Range(half, min(lane.grain, bit)) for lane in a.lanes]
-        return high, self.emit("sub", (a, high), lanes)
+        highs = [Range(lane.size + TWO ** (bit - 1), bit) for lane in a.lanes]
+        rounder = self.rounder(highs, bit)
+        high = self.emit("sub", (self.emit("add", (a, rounder), near_rounder(bit)), rounder), highs)
+        return high, self.emit("sub", (a, high), [lost(lane, bit) for lane in a.lanes])
 
-    def split_dot(
-        self, pairs: Sequence[tuple[Value, Value]], bit: int
-    ) -> tuple[Value, list[Value]]:
-        """(high, lows) that add up to the sum of the products, with high a multiple of 2^bit.
+    def split_dots(self, columns: dict[int, list[tuple[Value, Value]]], turns: int) -> list[Value]:
+        """Limbs that add up to all the products in {bit: pairs}, one more limb than columns. What
+        a column's sum holds from 2^bit up moves to the next limb. Columns go `turns` at a time.
 
-        One fused operation adds a product to a total that cannot hold bits below 2^bit. A second
-        takes the total's change from the same product, which leaves exactly what was lost.
+        One fused operation adds a product to a total that starts at a rounder, and so cannot hold
+        bits below 2^bit. A second takes the total's change from the same product, which leaves
+        exactly what was lost. The next column's losses start at minus this column's rounder, so
+        that adding the total to them removes it.
         """
-        half = TWO ** (bit - 1)
-        sizes = [sum((a.lanes[i] * b.lanes[i]).size + half for a, b in pairs) for i in range(4)]
-        highs = [Range(Fraction(size), bit) for size in sizes]
-        rounder, shifted = self._rounder([high.size for high in highs], bit)
-        total, lows = rounder, []
+        limbs: list[Value] = []
+        sums: list[ColumnSum] = []
+        items = list(columns.items())
+        for start in range(0, len(items), turns):
+            for bit, pairs in items[start : start + turns]:
+                sums.append(ColumnSum(self, bit, pairs, sums[-1] if sums else None))
+            for turn in range(max(len(column.pairs) for column in sums[start:])):
+                for column in sums[start:]:
+                    column.take(turn)
+            limbs += [column.limb() for column in sums[start:]]
+        top = sums[-1]
+        return [*limbs, self.emit("sub", (top.total, self.rounder(top.highs, top.bit)), top.highs)]
+
+
+class ColumnSum:
+    """One column of Program.split_dots, under way."""
+
+    def __init__(
+        self, p: Program, bit: int, pairs: list[tuple[Value, Value]], below: "ColumnSum | None"
+    ) -> None:
+        self.p, self.bit, self.pairs, self.below = p, bit, pairs, below
+        self.highs = [Range(len(pairs) * TWO ** (bit - 1), bit)] * 4
         for a, b in pairs:
-            before, total = total, self.emit("fma", (a, b, total), shifted)
-            change = self.emit("sub", (before, total), highs)
-            grains = [min((x * y).grain, bit) for x, y in zip(a.lanes, b.lanes, strict=True)]
-            lows.append(self.emit("fma", (a, b, change), [Range(half, grain) for grain in grains]))
-        return self.emit("sub", (total, rounder), highs), lows
+            lanes = zip(self.highs, a.lanes, b.lanes, strict=True)
+            self.highs = [Range(high.size + (x * y).size, bit) for high, x, y in lanes]
+        self.total = self.low = p.rounder(self.highs, bit)
+        self.losses = [ZERO] * 4
+
+    def take(self, turn: int) -> None:
+        if turn >= len(self.pairs):
+            return
+        p, (a, b), before = self.p, self.pairs[turn], self.total
+        self.total = p.emit("fma", (a, b, before), near_rounder(self.bit))
+        bias = ZERO
+        if turn == 0 and self.below:
+            bias = range_of(rounder_for(self.below.bit))
+            before = p.constant(rounder_for(self.bit) - bias.size)
+        change = p.emit("sub", (before, self.total), [high + bias for high in self.highs])
+        losses = [lost(x * y, self.bit) for x, y in zip(a.lanes, b.lanes, strict=True)]
+        low = p.emit("fma", (a, b, change), [loss + bias for loss in losses])
+        self.low = p.add(self.low, low) if turn else low
+        self.losses = [x + y for x, y in zip(self.losses, losses, strict=True)]
+
+    def limb(self) -> Value:
+        if not self.below:
+            return self.low
+        lanes = [x + y for x, y in zip(self.losses, self.below.highs, strict=True)]
+        return self.p.emit("add", (self.low, self.below.total), lanes)
+
+
+def rounder_for(bit: int) -> Fraction:
+    """The middle of the stretch in which doubles are 2^bit apart."""
+    return 3 * TWO ** (bit + 51)
+
+
+def near_rounder(bit: int) -> list[Range]:
+    return [Range(TWO ** (bit + 53), bit)] * 4
+
+
+def lost(exact: Range, bit: int) -> Range:
+    """The error of rounding to the nearest multiple of 2^bit."""
+    return Range(TWO ** (bit - 1), min(exact.grain, bit))
 
 
 # The source of each lane, counting through the first operand and then the second.

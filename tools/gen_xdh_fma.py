@@ -13,7 +13,7 @@ where a is the curve's coefficient. Generation fails unless every operation is p
 import struct
 from dataclasses import dataclass
 
-from fma_assembly import REGISTERS, Allocator, Tuning, schedule, streamline
+from fma_assembly import REGISTERS, Allocator, Tuning, streamline
 from fma_field import Field, Limbs
 from fma_program import InexactError, Program, Range, Value, range_of
 
@@ -25,12 +25,12 @@ class Curve:
     limbs: int
     wrap: dict[int, int]
     a: int
-    tuning: Tuning
+    turns: int
 
 
 CURVES = [
-    Curve("arith/curve25519/x25519_fma.S", 255, 6, {0: 19}, 486662, Tuning(reload_bias=3)),
-    Curve("arith/curve448/x448_fma.S", 448, 10, {0: 1, 5: 1}, 156326, Tuning(reload_bias=3)),
+    Curve("arith/curve25519/x25519_fma.S", 255, 6, {0: 19}, 486662, turns=3),
+    Curve("arith/curve448/x448_fma.S", 448, 10, {0: 1, 5: 1}, 156326, turns=2),
 ]
 
 # The frame starts with the caller's MXCSR and ours, three vectors of ±1, and the multiples of u.
@@ -128,7 +128,7 @@ def set_signs(program: Program, slot: int, *signs: int) -> list[str]:
 
 def kernel(curve: Curve) -> str:
     p = Program()
-    field = Field(p, curve.bits, curve.limbs, curve.wrap)
+    field = Field(p, curve.bits, curve.limbs, curve.wrap, curve.turns)
     u = {f"{MULTIPLES + 32 * i}(%rsp)": x for i, x in enumerate(multiples_of_u(field))}
     frame = MULTIPLES + 32 * len(u)
     setup = Allocator(streamline(p.values), u, frame, Tuning())
@@ -138,7 +138,7 @@ def kernel(curve: Curve) -> str:
     state = [given(register, field.tight(i)) for i, register in enumerate(registers)]
     result = ladder_step(field, curve.a, state, [given(at, *x.lanes) for at, x in u.items()])
     outputs = dict(zip(registers, result, strict=True))
-    step = Allocator(schedule(p.values, curve.tuning), outputs, frame, curve.tuning)
+    step = Allocator(streamline(p.values), outputs, frame, Tuning(reload_bias=2))
 
     name = "CRYPTO_SHARED_NAMESPACE(xdh_fma_ladder)"
     lines = [

@@ -35,8 +35,8 @@ COMBS = [
         order=2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED,
         cofactor=8,
         teeth=6,
-        spacing=3,
-        blocks=14,
+        spacing=6,
+        blocks=7,
     ),
     Comb(
         "arith/curve448/x448_table.h",
