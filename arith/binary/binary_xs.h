@@ -1,5 +1,4 @@
-/* Pornin's (x, s) coordinates ("Efficient and complete formulas for binary curves", 2022), for
- * y^2 + xy = x^3 + b. Include a field and the curve's tables first.
+/* Pornin's (x, s) coordinates for y^2 + xy = x^3 + b. Include a field and its curve's tables first.
  *
  * Let N be the point of order 2, and c = b^(1/4). A point P is held as the coordinates of P + N:
  * x = c X / Z and s = y + x^2 = c S / Z^2. So the neutral point is (0 : c : 1), the opposite of P

@@ -12,7 +12,8 @@ from dhbench.running import cache, cpu
 from dhbench.running.build import build
 from dhbench.running.checking import in_parallel, program_of
 from dhbench.running.program import Answer, Failure, Program
-from dhbench.running.stage import stage
+from dhbench.running.stage import Staged, stage
+from dhbench.running.support import libraries_of
 from dhbench.running.toolchain import Toolchain
 from dhbench.running.workload import Workload
 from dhbench.suite.fields import FieldFile, FieldSource
@@ -108,10 +109,7 @@ def _check_one(
     except UsageError as error:
         return checked(FieldVerdict(status="compile-error", reason=str(error)))
     description = staged.recipe.description
-    # The reference needs GMP, whatever the implementation needs.
-    libraries = sorted({*staged.recipe.libraries, "gmp"})
-    staged = replace(staged, recipe=staged.recipe.model_copy(update={"libraries": libraries}))
-    built = build(staged, toolchain, work.extras, work.request.timeout)
+    built = build(_with_gmp(staged), toolchain, work.extras, work.request.timeout)
     if (compiled := built.compiled).status != "ok":
         return checked(FieldVerdict(status=compiled.status, reason=compiled.reason), description)
 
@@ -126,6 +124,13 @@ def _check_one(
         lasting=lambda verdict: verdict.status not in ("timeout", "crash"),
     )
     return checked(verdict, description, code, program)
+
+
+def _with_gmp(staged: Staged) -> Staged:
+    """The reference needs GMP, so it is declared as if the implementation's impl.toml did."""
+    libraries = sorted({*libraries_of(staged), "gmp"})
+    recipe = staged.recipe.model_copy(update={"libraries": libraries})
+    return replace(staged, recipe=recipe, files={"impl.toml": b"", **staged.files})
 
 
 def _judge(program: Program, spec: FieldFile) -> FieldVerdict:
