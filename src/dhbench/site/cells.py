@@ -1,10 +1,11 @@
 """Cells that several pages share."""
 
+from collections.abc import Iterable
 from datetime import UTC
 
 from dhbench.formats.standings import Entry
-from dhbench.formats.text import VERDICTS, figure, interval
-from dhbench.records import Host, Primitive, Run, Timing
+from dhbench.formats.text import UNIT_NAMES, VERDICTS, figure, interval
+from dhbench.records import Host, Primitive, Run, Timing, Unit
 from dhbench.site import links
 from dhbench.site.machine import Machine
 from dhbench.site.marks import run_marks, verdict_marks
@@ -31,6 +32,12 @@ def timing(measurement: Timing | None, href: str = "", longest: float = 0) -> Ce
         bar=min(measurement.estimate / longest, 1) if longest else None,
         data={"": measurement.estimate, "low": measurement.low, "high": measurement.high},
     )
+
+
+def unit_note(unit: Unit, entries: Iterable[Entry]) -> str:
+    if any(entry.build.shared and entry.build.shared.low for entry in entries):
+        return f"In {UNIT_NAMES[unit]}, with the 95% interval below."
+    return f"In {UNIT_NAMES[unit]}."
 
 
 def per_second(entry: Entry, measurement: Timing | None) -> Cell:
@@ -77,6 +84,8 @@ def verdict(entry: Entry) -> Cell:
     word, marks = entry.build.constant_time, verdict_marks(entry)
     if entry.build.status != "ok" and not marks:
         return Cell()
+    if word == "not-checked":
+        marks = ["may be variable-time"]
     style = "good" if word == "pass" else ""
     return Cell(VERDICTS[word], marks=marks, style=style, data={"": word})
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from dhbench.formats.standings import Entry
-from dhbench.formats.text import UNIT_NAMES
 from dhbench.ranking import tie
 from dhbench.records import Unit
 from dhbench.site import cells, links
@@ -68,7 +67,7 @@ def _table(machine: Machine, title: str, unit: Unit, levels: dict[int, list[Entr
         Column("Secrets per second", True),
         Column("Also consider"),
     ]
-    note = f"In {UNIT_NAMES[unit]}, each over its 95% interval."
+    note = cells.unit_note(unit, (entries[0] for entries in ranked.values()))
     return Table(title, columns, rows, note, {"machine": machine.name, "unit": unit}, "choices")
 
 

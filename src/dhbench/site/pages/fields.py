@@ -45,4 +45,4 @@ def _table(field: FiniteField, run: Run, builds: Sequence[FieldBuild]) -> Table:
     if not run.manifest.complete:
         note += " That run is incomplete."
     context = {"machine": run.host.machine, "field": field.name, "unit": run.host.unit}
-    return Table(field.title or field.name, columns, rows, note, context)
+    return Table(field.title or field.name, columns, rows, note, context, "fields")

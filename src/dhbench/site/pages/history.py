@@ -132,7 +132,7 @@ def _steps_table(group: Sequence[Sequence[Step]]) -> Table:
         Column("Compiler"),
     ]
     first = steps[0].entry
-    note = f"The best build of each run, in {UNIT_NAMES[first.unit]} over its 95% interval."
+    note = f"The best build of each run, in {UNIT_NAMES[first.unit]}, with the 95% interval below."
     context = {
         "machine": first.run.host.machine,
         "primitive": first.build.primitive,

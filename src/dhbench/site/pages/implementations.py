@@ -88,10 +88,13 @@ def _ranking(
         Column("Stack bytes", True),
         Column("Compiler"),
     ]
-    note = f"In {UNIT_NAMES[unit]}, each over its 95% interval."
+    note = cells.unit_note(unit, (each.entry for each in standings))
     if not every_build:
         note = f"Each implementation under its best compiler line. {note}"
-    note += " The ratio is to the first place; = marks a tie; a build that leaks takes no place."
+    note += (
+        " The ratio is to the first place; = marks a tie; a build that leaks takes no place."
+        " Code size leaves out libraries, and a dash means that no invalid key was tried."
+    )
     return Table(title, columns, rows, note, _context(standings[0].entry), "ranking")
 
 
@@ -122,8 +125,8 @@ def _heat_map(
     ]
     name = "Shared secret" if operation == "shared" else "Key pair"
     note = (
-        f"In {UNIT_NAMES[unit]}, over the ratio to the outlined build, which stands for its"
-        " implementation. A stronger shade is slower."
+        f"In {UNIT_NAMES[unit]}. Below each is its ratio to the outlined build, which stands for"
+        " the implementation. A stronger shade is slower."
     )
     context = _context(contenders[0].best)
     return Table(
