@@ -8,8 +8,8 @@
 #define DH_LITTLE_ENDIAN
 #define DH_SCALAR p224_scalar
 
-#include <openssl/types.h>
-static int p224_scalar(BIGNUM *k, const unsigned char *sk);
+struct bignum_st;
+static int p224_scalar(struct bignum_st *k, const unsigned char *sk);
 #include "openssl_ec.h"
 
 /* k = the key + 2^224 - 0x88...88. OpenSSL reduces it when it has 225 bits. */
