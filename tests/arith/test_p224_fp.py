@@ -146,6 +146,27 @@ def test_scalar_multiples(flags):
         assert affine == CURVE.multiply(key + KEY_OFFSET, point)
 
 
+@pytest.mark.parametrize(
+    ("counter", "published", "tolerance"),
+    [
+        (b"point_double", 225, 0),
+        (b"point_add", 59, 0),
+        (b"fp_mul", 385_372, 0.05),
+        (b"fp_add", 523_578, 0.05),
+    ],
+)
+def test_operations_match_the_talk(counter, published, tolerance):
+    field = Field("-O0 -DDH_COUNTING")
+    total = ctypes.c_long.in_dll(field.c, "shim_total")
+    ctypes.c_char_p.in_dll(field.c, "shim_counter").value = counter
+    total.value = 0
+    field.put(0, limbs_of(CURVE.gx))
+    field.put(1, limbs_of(CURVE.gy))
+    field.c.shim_multiply(bytes(28))
+    field.c.shim_invert()
+    assert total.value == pytest.approx(published, rel=tolerance)
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these flags are for x86-64")
 @pytest.mark.parametrize(
     ("command", "cause"),

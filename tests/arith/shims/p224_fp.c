@@ -48,3 +48,19 @@ void shim_to_words(uint64_t *words) {
 void shim_multiply(const unsigned char *sk) {
     multiply(&slot[0], &slot[1], &slot[2], sk);
 }
+
+#ifdef DH_COUNTING
+const char *shim_counter = "";
+long shim_total;
+
+void dh_count(const char *name, long times) {
+    shim_total += strcmp(name, shim_counter) == 0 ? times : 0;
+}
+
+void dh_count_enter(const char *scope) {
+    dh_count(scope, 1);
+}
+
+void dh_count_leave(void) {
+}
+#endif

@@ -82,7 +82,7 @@ def _answer(results: Results) -> list[Block]:
         )
     blocks: list[Block] = [Text(" ".join(sentences))]
     if not (products and compression):
-        blocks.append(Missing("The comparison with the talk", "'nistp224*'"))
+        blocks.append(Missing("The comparison with the talk", "nistp224 nistp224xy"))
     return blocks
 
 
