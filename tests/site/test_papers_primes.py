@@ -5,13 +5,13 @@ from dhbench.site.papers.sections import primes
 from site_runs import small_run
 
 
-def blocks_for(cycles):
+def blocks_for(cycles, noisy=()):
     run = small_run()
     run.field_builds = []
     for name, time in cycles.items():
         field, implementation = name.split("/")
         timing = Timing.model_construct(
-            series=name, estimate=time, low=None, high=None, noisy=False
+            series=name, estimate=time, low=None, high=None, noisy=name in noisy
         )
         build = FieldBuild(field=field, implementation=implementation, compiler="cc", status="ok")
         build.operations["mul"] = timing
@@ -38,6 +38,9 @@ def test_the_range_takes_the_quicker_reduction_over_his_three_primes():
     answer = blocks_for(cycles)[0].text
     assert "gives 1.20 to 3.00." in answer
     assert answer.endswith("1.50.")
+
+    doubtful = blocks_for(cycles, noisy=["random512/montgomery"])[0].text
+    assert doubtful.endswith("1.50 (noisy).")
 
     del cycles["ridinghood/karatsuba"]
     answer, missing, *_ = blocks_for(cycles)

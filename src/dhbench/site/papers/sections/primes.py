@@ -31,7 +31,6 @@ class Entry:
 
 
 ROWS = "shared rows"
-# His estimate is 180 cycles to multiply and nine tenths of a schoolbook 222 to reduce.
 RANDOM_512 = (
     Entry("random512/montgomery", "Random, Montgomery", ROWS, published(380, "380, estimated")),
     Entry("random512/barrett", "Random, Barrett", ROWS),
@@ -86,6 +85,12 @@ def section(results: Results) -> Section:
         blocks=[
             *_answer(results),
             _large_fields(results),
+            Text(
+                "His cycles are for one multiplication on another CPU, so compare ratios. The 380 "
+                "is his 180 + 90% of 222, and the 212 is Microsoft's 255 Sandy Bridge cycles, "
+                "scaled. He thought 2.8 fairer than 3.1 once tuning is allowed for. He did not "
+                "give his variant of Chung-Hasan; this one takes 54 word multiplications."
+            ),
             BarChart(
                 "One multiplication, 448 to 521 bits",
                 results.unit,
@@ -105,7 +110,11 @@ def section(results: Results) -> Section:
 
 def _quickest(results: Results, entries: tuple[Entry, ...], operation: str) -> Timing | None:
     timings = [timing for entry in entries if (timing := results.field(entry.name, operation))]
-    return min(timings, key=lambda timing: timing.estimate, default=None)
+    if not timings:
+        return None
+    # A noisy loser may be the true winner, which puts the choice in doubt.
+    noisy = any(timing.noisy for timing in timings)
+    return min(timings, key=lambda timing: timing.estimate).model_copy(update={"noisy": noisy})
 
 
 def _cost(results: Results, special: Entry, operation: str = "mul") -> Figure | None:
@@ -164,10 +173,7 @@ def _large_fields(results: Results) -> Table:
         ],
         note="A ratio is the random prime's time, by its quicker reduction, over this prime's. "
         "Each time is the latency of one call in a dependent chain. “Shared rows” is one set of "
-        "carry chains, in assembly on a CPU with BMI2 and ADX and in C elsewhere. His 212 is "
-        "Microsoft's 255 Sandy Bridge cycles, scaled; he thought 2.8 fairer than 3.1 once tuning "
-        "is allowed for. His cycles are for a multiplication on another CPU: compare ratios. He "
-        "did not give his variant of Chung-Hasan; this one takes 54 word multiplications.",
+        "carry chains, in assembly on a CPU with BMI2 and ADX and in C elsewhere.",
     )
 
 
@@ -190,7 +196,7 @@ def _word_model(results: Results) -> Table:
         ratio = modelled((2 * n * n + n) / (n * n + n), 2)
         rows.append([special.label, str(n), ratio, measured_ratio(*times)])
     return Table(
-        "Montgomery's reduction over a pseudo-Mersenne prime's, on n words",
+        "A random prime by Montgomery over a pseudo-Mersenne prime, on n words",
         ["Special prime", "n", "(2n² + n) / (n² + n)", "Ratio, multiply"],
         rows,
         note="The formula is his, and gives about 1.9 for n = 8. It leaves out carries, loads and "

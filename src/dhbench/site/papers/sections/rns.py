@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from dhbench.rns import model
+from dhbench.rns import model, program
 from dhbench.rns import published as slides
 from dhbench.site.papers import (
     Block,
@@ -18,7 +18,6 @@ from dhbench.site.papers import (
     Value,
     counted,
     difference,
-    measured,
     modelled,
     published,
 )
@@ -166,26 +165,36 @@ def _claims() -> list[Block]:
             rows,
             note="Idle shares leave out the fitted cycles; were they all idle, the whole operation "
             f"would idle for {1 - smallest.busy / smallest.cycles:.1%} at 160 bits. The other "
-            "shares are of the calibrated total. Conversion out runs three times: for the test of "
-            "the peer's point, the test for infinity, and the answer.",
+            "shares are of the calibrated total, and depend on the assumption that the fitted "
+            "cycles belong to the ladder. Conversion out runs three times: for the test of the "
+            "peer's point, the test for infinity, and the answer.",
         ),
     ]
 
 
 def _multiplications(results: Results) -> list[Block]:
+    step = [
+        each for each in program.instructions("ladder_step") if isinstance(each, program.Reduce)
+    ]
+    # A product that appears twice is a doubling, for which multiprecision only adds.
+    products = sum(len(set(each.products)) for each in step)
+
+    def in_one(routine: str, size: slides.Size) -> Figure | None:
+        name = f"{size.primitive}/rns"
+        words, calls = results.count(name, f"{routine}/word_mul"), results.count(name, routine)
+        return counted(words / calls if words and calls else None)
+
     rows: list[list[Value]] = []
     for size in slides.SIZES.values():
-        name, n = f"{size.primitive}/rns", size.channels
-        words, squarings = results.count(name, "square/word_mul"), results.count(name, "square")
+        n = size.channels
         rows.append(
             [
                 f"{size.bits} bits, n = {n}",
                 published(2 * n * n + n),
                 published(2 * n * n + 4 * n),
-                counted(words / squarings if words and squarings else None),
-                modelled(_figures(size.bits).word_multiplications),
-                counted(results.count(name, "word_mul")),
-                measured(results.shared(name)),
+                in_one("square", size),
+                modelled(products * n * n + len(step) * (n * n + n)),
+                in_one("ladder_step", size),
             ]
         )
     blocks: list[Block] = [
@@ -195,24 +204,24 @@ def _multiplications(results: Results) -> list[Block]:
             "carries, and each further product under the same reduction takes 2n against n²."
         ),
         Table(
-            "Word multiplications in one field multiplication, and in one shared secret",
+            "Word multiplications in one field multiplication, and in one ladder step",
             [
                 "Size",
-                "2n² + n",
-                "2n² + 4n",
-                "`rns`, one multiplication",
-                "Model, shared secret",
-                "`rns`, shared secret",
-                f"`rns` on this CPU, {results.unit}",
+                "Multiprecision, 2n² + n",
+                "RNS, 2n² + 4n",
+                "`rns`",
+                "Step, multiprecision",
+                "Step, `rns`",
             ],
             rows,
-            note="Words have r bits on both sides. As in his formula, the products by a modulus's "
-            "small offset, which a Rower's pipeline holds, are not counted. The last column times "
-            "an emulation and says nothing about the hardware.",
+            note=f"Words have r bits on both sides. A multiprecision step is {products} products "
+            f"at n² and {len(step)} reductions at n² + n. An RNS step includes its sums and "
+            "differences, which pass through the multiplier. As in his formula, products by a "
+            "modulus's small offset are not counted.",
         ),
     ]
     if any(value is None for row in rows for value in row):
-        blocks.append(Missing("counts and times of the `rns` code", "'brainpool*/rns'"))
+        blocks.append(Missing("counts of the `rns` code", "'brainpool*/rns'"))
     return blocks
 
 
