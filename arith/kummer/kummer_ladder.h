@@ -29,6 +29,7 @@ static inline void hadamard(point *a) {
     fe_sub(&a->at[3], &difference_xy, &difference_zt);
 }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): i is a name being declared
 #define EACH_COORDINATE(i, first) _Pragma("GCC unroll 4") for (int i = first; i < 4; i++)
 
 /* 4S */

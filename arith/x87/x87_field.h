@@ -1,6 +1,6 @@
 /* Arithmetic modulo p = 2^X87_BITS - X87_OFFSET on X87_LIMBS floating-point limbs, by the method
- * of Bernstein's Pentium M code. Define those three first; the offset is at most 19, and a limb
- * holds at most 25.5 bits on average.
+ * of Bernstein's 2006 talk. Define those three first; the offset is at most 19, and a limb holds
+ * at most 25.5 bits on average.
  *
  * An element is the sum of its limbs. Limb i is a multiple of its unit, 2^ceil(i BITS / LIMBS).
  * A tight limb is at most 0.501 of the next unit in size, and a loose one at most 2.004.
@@ -32,6 +32,7 @@
 #define X87_TIGHT 0.501
 #define X87_LOOSE 2.004
 #define X87_INLINE static inline __attribute__((always_inline))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): i is a name being declared
 #define X87_EACH(i, first, end) _Pragma("GCC unroll 20") for (int i = (first); i < (end); i++)
 
 typedef struct {
