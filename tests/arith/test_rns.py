@@ -20,7 +20,7 @@ class Coprocessor:
     def __init__(self, curve, bases, folder):
         self.curve, self.bases = curve, bases
         (folder / "rns_constants.h").write_text(constants_header(curve, bases))
-        (folder / "crypto_dh.h").write_text(
+        (folder / "api.h").write_text(
             f"#define CRYPTO_BYTES {curve.size}\n#define CRYPTO_PUBLICKEYBYTES {2 * curve.size}\n"
         )
         self.c = load_c("tests/arith/shims/rns.c", flags=f"-I{folder}")

@@ -1,4 +1,4 @@
-/* The RNS code with its counters on. The test supplies rns_constants.h and crypto_dh.h. */
+/* The RNS code with its counters on. The test supplies rns_constants.h and api.h. */
 #define DH_COUNTING
 #include "rns_constants.h"
 
