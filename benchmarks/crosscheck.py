@@ -1,6 +1,6 @@
 """Compare two implementations on many random exchanges.
 
-    .venv/*/bin/python benchmarks/crosscheck.py curve25519/mulx curve25519/openssl --count 1000000
+    PYTHONPATH=src .venv/*/bin/python benchmarks/crosscheck.py curve25519/mulx curve25519/openssl
 
 Each exchange is one key generation and one shared secret. Name several implementations to compare
 them all with the last, which then runs only once.

@@ -21,7 +21,7 @@ def needs_cpu(*features):
 @functools.cache
 def load_c(*sources, flags="", compiler="gcc"):
     """Sources are relative to the checkout. Bounds are asserted, and a broken one aborts."""
-    folders = [ROOT / "measure/include", ROOT / "arith"]
+    folders = [ROOT / "measure/include", ROOT / "cpucycles", ROOT / "arith"]
     folders += sorted(path for path in (ROOT / "arith").iterdir() if path.is_dir())
     with tempfile.TemporaryDirectory() as scratch:
         library = Path(scratch) / "shim.so"

@@ -1,10 +1,6 @@
-/* A toy exchange whose cost is known: each call runs a chain of CHAIN_CYCLES dependent one-cycle
- * operations. It has no security at all. */
+/* Loads a word, and then runs a chain of CHAIN_CYCLES dependent one-cycle operations on it. */
 #include <stdint.h>
 #include <string.h>
-
-#include "crypto_dh.h"
-#include "randombytes.h"
 
 #if defined(__x86_64__)
 #define TWO_CYCLES "xor %[key], %[x]\n\tadd %[key], %[x]\n\t"
@@ -22,19 +18,4 @@ static uint64_t load_slowly(const unsigned char *bytes) {
                      : [key] "r"(key)
                      : "cc");
     return key;
-}
-
-int crypto_dh_keypair(unsigned char *pk, unsigned char *sk) {
-    randombytes(sk, CRYPTO_SECRETKEYBYTES);
-    uint64_t public_key = 3 * load_slowly(sk);
-    memcpy(pk, &public_key, sizeof public_key);
-    return 0;
-}
-
-int crypto_dh(unsigned char *out, const unsigned char *pk, const unsigned char *sk) {
-    uint64_t peer;
-    memcpy(&peer, pk, sizeof peer);
-    uint64_t shared = peer * load_slowly(sk);
-    memcpy(out, &shared, sizeof shared);
-    return 0;
 }

@@ -1,0 +1,6 @@
+/* Nothing is wrong with this one. */
+#include "honest.h"
+
+SHARED {
+    return honest(out, pk, sk);
+}

@@ -1,0 +1,86 @@
+"""The linters, the type checker, and the generators' output."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dhbench.running import harness, headers
+from dhbench.running.stage import stage
+from dhbench.running.support import needs_of
+from dhbench.running.toolchain import open_toolchain
+from dhbench.suite.discover import discover
+from dhbench.suite.flag_sets import FlagSet
+from dhbench.suite.sources import Source
+from driver import ROOT, environment, needs_programs
+
+C_FOLDERS = ("arith", "benchmarks", "cpucycles", "crypto_dh", "fields", "measure", "tests")
+HARNESS = sorted([*ROOT.glob("measure/*.c"), *ROOT.glob("cpucycles/*.c")])
+HARNESS_FLAGS = [*harness.FLAGS, "-Icpucycles", "-Imeasure/include", "-Iarith/binary"]
+TIDY = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+
+
+def passes(*command, cwd=ROOT):
+    done = subprocess.run(command, cwd=cwd, env=environment(), capture_output=True, text=True)
+    assert done.returncode == 0, (done.stdout + done.stderr)[:6000]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "-m ruff check .",
+        "-m ruff format --check .",
+        "-m mypy",
+        "tools/generate.py --check",
+    ],
+)
+def test_python_tool(arguments):
+    passes(sys.executable, *arguments.split())
+
+
+def test_layers():
+    passes(sys.executable, "-c", "import importlinter.cli as c; c.lint_imports_command()")
+
+
+@needs_programs("shellcheck")
+def test_shellcheck():
+    passes("shellcheck", "do", ".ci/run", *ROOT.glob("src/**/*.sh"))
+
+
+@needs_programs("clang-format")
+def test_clang_format():
+    files = [path for folder in C_FOLDERS for path in (ROOT / folder).rglob("*.[ch]")]
+    passes("clang-format", "--dry-run", "--Werror", *files)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=needs_programs("clang"))])
+def test_the_harness_is_free_of_warnings(compiler):
+    for source in HARNESS:
+        passes(compiler, *HARNESS_FLAGS, "-Werror", "-c", source, "-o", "/dev/null")
+
+
+@needs_programs("clang-tidy")
+def test_clang_tidy_on_the_harness():
+    passes(*TIDY, *HARNESS, "--", *HARNESS_FLAGS)
+
+
+def every_source():
+    fields = [
+        Source(path.parent.parent.name, path.parent.name, path.parent, operation="field")
+        for path in sorted(ROOT.glob("fields/*/*/impl.toml"))
+    ]
+    return [source for primitive in discover() for source in primitive.implementations] + fields
+
+
+@needs_programs("clang", "clang-tidy")
+@pytest.mark.parametrize("source", every_source(), ids=str)
+def test_clang_tidy(source, tmp_path):
+    staged = stage(source)
+    needs = needs_of(staged, open_toolchain(FlagSet(command="clang -march=native")))
+    if needs.unmet:
+        pytest.skip(needs.unmet)
+    staged.write(tmp_path)
+    flags = ["-march=native", "-Wall", "-Wextra", "-I.", *headers.namespace_macros("crypto_dh")]
+    sources = [name for name in staged.sources("") if Path(name).suffix == ".c"]
+    passes(*TIDY, *sources, "--", *flags, *needs.flags, cwd=tmp_path)

@@ -1,0 +1,142 @@
+"""The files that users write."""
+
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dhbench.errors import UsageError
+from dhbench.suite import cavp
+from dhbench.suite.discover import discover, select
+from dhbench.suite.exam import add_vectors, read_exam
+from dhbench.suite.flag_sets import read_flag_sets
+from dhbench.suite.text import read_text
+from dhbench.suite.vectors import Case, Sizes, parse_vectors
+from driver import ROOT, SAMPLES, checked_rows, dhbench
+
+NIST = SAMPLES / "nist/KAS_ECC_CDH_PrimitiveTest.txt"
+SAVED_AS = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "blank lines": lambda text: text.replace("\n", "\n \n\n").encode(),
+    "tabs": lambda text: text.replace(" ", "\t").encode(),
+    "no last newline": lambda text: text.rstrip().encode(),
+}
+seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_vectors_read_the_same_however_saved(how, tmp_path):
+    rng = random.Random(1)
+    cases = [
+        Case("shared", f"n{i}", rng.randbytes(3), rng.randbytes(5), rng.randbytes(2))
+        for i in range(20)
+    ]
+    lines = [
+        f"shared {c.label} {c.secret.hex().upper()} {c.peer.hex()} {c.expected.hex()} # note\n"
+        for c in cases
+    ]
+    (tmp_path / "v").write_bytes(SAVED_AS[how]("".join(lines)))
+    assert parse_vectors(read_text(tmp_path / "v"), tmp_path / "v") == cases
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_flag_sets_read_the_same_however_saved(how, tmp_path):
+    (tmp_path / "c.toml").write_bytes(SAVED_AS[how]((ROOT / "compilers.toml").read_text()))
+    assert read_flag_sets(tmp_path / "c.toml") == read_flag_sets(ROOT / "compilers.toml")
+
+
+def test_okcompilers_is_one_flag_set_a_line(tmp_path):
+    (tmp_path / "c").write_text("gcc  -march=native -O3\n\n# old\nclang -O\n")
+    commands = [each.command for each in read_flag_sets(tmp_path / "c")]
+    assert commands == ["gcc -march=native -O3", "clang -O"]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("sharde a 00 00 00", "v:2: unknown kind of case 'sharde'; did you mean 'shared'?"),
+        ("shared a 00 00", "v:2: expected 'shared LABEL SECRET PEER OUT', not 4 words"),
+        ("reject a 00 0g", "v:2: PEER is not hex: it holds 'g'"),
+        ("keypair a 000 00", "v:2: SECRET has 3 hex digits, which is not whole bytes"),
+        ("keypair a 00 0000", "v:2: PUBLIC has 2 bytes, and should have 1"),
+    ],
+)
+def test_a_bad_vector_names_its_line(line, complaint):
+    with pytest.raises(UsageError) as error:
+        parse_vectors(f"# first\n{line}\n", Path("v"), Sizes(1, 1, 1))
+    assert str(error.value) == complaint
+
+
+WORDS = ["shared", "reject", "00", "0A0b", "x", "#", "\n", "[P-256]", "dIUT", "=", "COUNT", "\x00"]
+
+
+@seeded
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3)).map(" ".join))
+def test_any_text_parses_or_gives_one_line(text):
+    for parse in (parse_vectors, cavp.parse_sections):
+        try:
+            parse(text, Path("v"))
+        except UsageError as error:
+            assert str(error).startswith("v:")
+            assert "\n" not in str(error)
+
+
+def test_selectors():
+    def names(*selectors):
+        return [str(s) for p in select(discover(), selectors) for s in p.implementations]
+
+    assert names("curve25519/ref", "crypto_dh/curve25519/ref/") == ["curve25519/ref"]
+    assert names("nistp22*/r?f") == ["nistp224/ref", "nistp224xy/ref"]
+    assert "kummer/avx2" in names("kummer")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["check", "curve2519"], "nothing matches 'curve2519'; did you mean 'curve25519'?"),
+        (["run", "kummer/rf"], "nothing matches 'kummer/rf'; did you mean 'kummer/ref'?"),
+        (["chek"], "no command named 'chek'; did you mean 'check'?"),
+        (["check", "kummer/ref", "--compiler", "gccc -O2"], "gccc is not installed; did you mean"),
+        (["check", "kummer/ref", "--compiler", "gcc -Ox"], "'gcc -Ox' does not work"),
+        (["check", "--tree", ROOT / "docs"], "no crypto_dh or crypto_scalarmult folder"),
+        (["new", "curve2559/mine"], "did you mean 'curve25519'?"),
+    ],
+)
+def test_bad_usage_gives_one_line(arguments, complaint):
+    done = dhbench(*arguments)
+    assert done.returncode == 2
+    assert complaint in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+
+
+def test_a_misspelt_key_is_placed(tmp_path):
+    (tmp_path / "c.toml").write_text('[[flag_set]]\n\ncomand = "gcc"\n')
+    with pytest.raises(UsageError, match=r"c.toml:3: unknown key 'comand'; did you mean 'command'"):
+        read_flag_sets(tmp_path / "c.toml")
+
+
+@pytest.mark.parametrize("text", ["# nothing\n", "[P-192]\nCOUNT = 0\ndIUT = 01\n"])
+def test_a_file_with_no_case_is_an_error(text, tmp_path):
+    (tmp_path / "v").write_text(text)
+    exams = [read_exam(each) for each in select(discover(), ["nistp256"])]
+    with pytest.raises(UsageError, match="there is no case for nistp256"):
+        add_vectors(exams, tmp_path / "v", print, to_each=True)
+
+
+@pytest.mark.skipif(not NIST.exists(), reason="NIST's vectors are not beside the checkout")
+def test_nist_vectors_pass_and_a_changed_one_fails(tmp_path):
+    selectors = "nistp224*/int64", "nistp256/ref", "nistp521/openssl", "sect283k1/portable"
+    done = dhbench("check", *selectors, "--quick", "--vectors", NIST)
+    assert done.returncode == 0, done.stdout
+    for said in ("nistp224: 25", "nistp256: 50", "nistp521: 50", "50 cases from section [K-283]"):
+        assert said in done.stderr
+
+    before, heading, after = NIST.read_text().partition("[P-256]")
+    (tmp_path / "v").write_text(before + heading + after.replace("ZIUT = 46", "ZIUT = 47", 1))
+    (row,) = checked_rows("nistp256/ref", "--quick", "--vectors", tmp_path / "v")
+    assert row["status"] == "wrong"
+    assert "P-256-count-0" in row["reason"]

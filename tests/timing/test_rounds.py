@@ -1,0 +1,126 @@
+"""The scheduling of rounds, with a fake program in place of processes."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from dhbench.running.gating import Meter, QuietLevel
+from dhbench.running.journal import Journal
+from dhbench.running.leakage import THRESHOLD, welch_t
+from dhbench.running.machine import Cores
+from dhbench.running.process import Interrupted
+from dhbench.running.program import Failure
+from dhbench.running.progress import Progress
+from dhbench.running.rounds import FULL, Timer
+from dhbench.running.subject import Subject
+from dhbench.running.survey import Survey
+
+METER = Meter("tsc", "calibrated-cycles", 10**9, laps=50)
+
+
+class FakeProgram:
+    """`rounds` gives the cycles and the probe's level for each round, by its number and core."""
+
+    def __init__(self, rounds, log=None):
+        self.rounds, self.seeds, self.log = rounds, [], log if log is not None else []
+
+    def ask(self, requests, core):
+        cycles, level = self.rounds(len(self.seeds), core)
+        self.seeds.append(requests[1])
+        self.log.append(self)
+        probes = f"20000 {round(5000 * level)} " * 2
+        sample = f"sample shared {round(cycles)} {round(cycles)} . {probes}".split()
+        return [[], [sample] * 16 + [["waited", "0"]]]
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("DHBENCH_CACHE", str(tmp_path))
+
+
+def measure(*programs, plan=FULL, level=1.0, competes=False):
+    subjects = [
+        Subject(str(n), program, lambda seed: [seed], competes=competes)
+        for n, program in enumerate(programs)
+    ]
+    survey = Survey([], METER, Cores((1, 0), None), QuietLevel(level), [], None)
+    Timer(survey, plan, 7, Journal("test")).measure(subjects, Progress())
+    return subjects
+
+
+def steady(number, core):
+    return 1000, 1.0
+
+
+def test_rounds_are_added_until_the_interval_is_tight():
+    rng = random.Random(1)
+    calm, jumpy = measure(FakeProgram(steady), FakeProgram(lambda *_: (rng.gauss(1000, 99), 1)))
+    assert (calm.rounds("quote"), jumpy.rounds("quote")) == (FULL.fewest, FULL.most)
+
+
+def test_rounds_are_shuffled_and_each_has_fresh_keys():
+    log = []
+    programs = [FakeProgram(steady, log) for _ in range(5)]
+    measure(*programs)
+    assert len({tuple(log[i : i + 5]) for i in range(0, len(log), 5)}) > 1
+    assert len({seed for program in programs for seed in program.seeds}) == len(log)
+
+
+def test_luck_in_choosing_is_not_quoted():
+    lucky = FakeProgram(lambda number, _: (900 if number < FULL.choosing else 1000, 1))
+    (subject,) = measure(lucky, competes=True)
+    assert subject.choosing_score("shared") == (False, 900)
+    assert subject.timing("shared").estimate == 1000
+
+
+def test_a_contested_core_is_left_for_another():
+    (subject,) = measure(FakeProgram(lambda _, core: (1700, 1.9) if core else (1000, 1.0)))
+    assert (subject.timing("shared").estimate, subject.timing("shared").noisy) == (1000, False)
+
+
+def test_once_the_budget_is_spent_the_row_says_noisy():
+    (subject,) = measure(FakeProgram(lambda *_: (1700, 1.9)), plan=replace(FULL, wait_seconds=0.01))
+    assert subject.timing("shared").noisy
+    assert subject.timing("shared").low <= 1000
+
+
+def test_earlier_rounds_are_judged_again_when_true_quiet_shows():
+    program = FakeProgram(lambda number, _: (1400, 1.4) if number < 2 else (1000, 1.0))
+    (subject,) = measure(program, level=1.4)
+    assert subject.series["shared"].rounds[0].gates == "c" * 16
+    assert subject.timing("shared").estimate == 1000
+
+
+def test_a_failure_during_timing_voids_that_subject_alone():
+    def fails_later(number, core):
+        if number == 3:
+            raise Failure("wrong", "the two sides disagree")
+        return 1, 1.0
+
+    bad, good = measure(FakeProgram(fails_later), FakeProgram(steady))
+    assert (bad.failure.status, bad.timing("shared")) == ("wrong", None)
+    assert good.timing("shared").estimate == 1000
+
+
+def test_an_interrupted_run_resumes_its_rounds():
+    def stops(number, core):
+        if number == 4:
+            raise Interrupted
+        return 1000, 1.0
+
+    with pytest.raises(Interrupted):
+        measure(FakeProgram(stops))
+    again = FakeProgram(steady)
+    measure(again)
+    assert len(again.seeds) == FULL.fewest - 4
+
+
+@pytest.mark.parametrize(("shift", "leaks"), [(0, False), (60, True), (50_000, True)])
+def test_the_leakage_statistic_sees_a_shift_through_noise(shift, leaks):
+    rng = random.Random(5)
+
+    def times(centre):
+        return [round(rng.gauss(centre, 40) * rng.choice([1, 1, 1.6])) for _ in range(3000)]
+
+    assert (abs(welch_t(times(90_000 + shift), times(90_000))) > THRESHOLD) == leaks
