@@ -125,6 +125,7 @@ REFUSED = [
     ("size limit", lambda: PACKED + bytes(layout.MAX_FILE_BYTES)),
     ("limit of 12 levels", lambda: rehashed("host.json", b"[" * 13 + b"]" * 13)),
     ("limit of 12 levels", lambda: rehashed("host.json", b"[" * 100_000)),
+    ("breaks the schema: Invalid JSON", lambda: rehashed("host.json", b'{"a": [{"b": [1')),
     ("one record", lambda: rehashed("host.json", b" " * (3 * layout.MIB))),
     ("key past the limit", lambda: rehashed("host.json", b'{"%b": 1}' % (b"k" * 300))),
     ("5,000 JSON objects", lambda: rehashed("suite.json", b"[%b]" % (b"{}," * 6000))),

@@ -19,6 +19,9 @@ _BINARY = (b"\x7fELF", b"!<arch>", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"B
 def write_bundle(target: Path, options: Sequence[str]) -> None:
     package = Path(dhbench.__file__).parent
     shipped = {name: paths.DATA / name for name in _OWN}
+    for path in shipped.values():
+        if not path.exists():
+            raise UsageError(f"{path} is missing, so this dhbench cannot be shipped")
     shipped |= {
         f"src/dhbench/{each.name}": each for each in package.iterdir() if each != paths.DATA
     }

@@ -36,6 +36,9 @@ def run_fleet(
         }
         with closing(_events(inventory, scratch, options)) as events:
             for event in events:
+                # Ansible announces a task before it finds that the task is to be skipped.
+                if options is None and event.task in ("shipping", "bootstrapping"):
+                    continue
                 host = hosts[event.host]
                 before = host.state
                 host.follow(event, results)

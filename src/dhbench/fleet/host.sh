@@ -22,7 +22,7 @@ take_lock() {
 say_python() {
     for python in python3 python3.11 python3.12 python3.13 python3.14 "${DHBENCH_PYTHON:-}"; do
         "$python" -c 'import sys; sys.version_info < (3, 11) and sys.exit(1)
-print("python", sys.executable)' 2>/dev/null && return
+print(sys.executable)' 2>/dev/null && return
     done
     fail "no Python 3.11 or later is on the PATH"
 }
@@ -36,6 +36,12 @@ probe() {
         [ -n "${FLEET_INSTALL:-}" ] || fail "no C compiler: none of cc, gcc and clang is on the PATH"
     mkdir -p "$home"
     take_lock
+    echo "$home"
+}
+
+find_run() {
+    [ -f "$home/log" ] || fail "no run has been started here"
+    say_python
     echo "$home"
 }
 
@@ -85,10 +91,8 @@ session() {
 }
 
 wait_for_run() {
-    [ -f "$home/log" ] || fail "no run has been started here"
     exec 9>>"$home/lock"
     flock 9
-    say_python
     for file in "$home"/results/*.tar.gz; do
         [ ! -f "$file" ] || echo "file $file"
     done
@@ -106,5 +110,5 @@ collected() {
 export DHBENCH_CACHE="${DHBENCH_CACHE:-$home/cache}"
 case $1 in
 wait) wait_for_run ;;
-probe | start | collected) "$1" ;;
+probe | find_run | start | collected) "$1" ;;
 esac

@@ -53,7 +53,7 @@ class Host:
 
     def _lose(self, event: Event) -> None:
         cause = _last_line(event.msg).rpartition("via ssh:")[2].strip() or "the connection closed"
-        if event.task == "connecting" or self.state == "pending":
+        if event.task == "connecting":
             self.state = "unreachable"
         else:
             self.state = "link lost"

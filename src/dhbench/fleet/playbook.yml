@@ -14,15 +14,17 @@
         'FLEET_JOB': fleet_job}) }}
   environment: "{{ host_environment }}"
   tasks:
+    - name: connecting
+      ansible.builtin.script:
+        cmd: host.sh {{ 'find_run' if fleet_collect else 'probe' }}
+        executable: sh
+      register: probed
+
     - when: not fleet_collect
       block:
-        - name: connecting
-          ansible.builtin.script: {cmd: host.sh probe, executable: sh}
-          register: probed
-
         - name: shipping
           vars: &probed_python
-            ansible_python_interpreter: "{{ probed.stdout_lines[-2][7:] }}"
+            ansible_python_interpreter: "{{ probed.stdout_lines[-2] }}"
           ansible.builtin.copy:
             src: "{{ fleet_scratch }}/sources.tar.gz"
             dest: "{{ probed.stdout_lines[-1] }}/{{ fleet_job }}.sources"
@@ -66,8 +68,7 @@
       register: ended
 
     - name: fetching
-      vars:
-        ansible_python_interpreter: "{{ (ended.stdout_lines | select('match', 'python ') | last)[7:] }}"
+      vars: *probed_python
       ansible.builtin.fetch:
         src: "{{ item[5:] }}"
         dest: "{{ inbox }}/{{ item | basename }}"

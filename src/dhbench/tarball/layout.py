@@ -37,7 +37,7 @@ class Allowance(NamedTuple):
 
 ONE_RECORD = Allowance(objects=5_000, values=100_000)
 ALL_RECORDS = Allowance(objects=50_000, values=1_000_000)
-ALL_SAMPLES = Allowance(objects=80_000, values=3_000_000)
+ALL_SAMPLES = Allowance(objects=100_000, values=3_200_000)
 
 DIGEST_DIGITS = 12
 

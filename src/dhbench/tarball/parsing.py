@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Mapping
+from itertools import accumulate, compress, count
 from typing import TypeVar
 
 from pydantic import ValidationError
@@ -15,6 +16,7 @@ R = TypeVar("R", bound=Record)
 
 _STRING = re.compile(rb'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)', re.DOTALL)
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
+_OPEN = ord("[")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
@@ -63,19 +65,12 @@ def _cost(data: bytes, place: str) -> Allowance:
     parts = _STRING.split(data)
     strings, between = parts[1::2], parts[0::2]
     # Every schema error below a key holds a copy of that key.
-    if max(map(len, strings), default=0) > layout.MAX_KEY_BYTES and any(
-        len(string) > layout.MAX_KEY_BYTES and after.lstrip().startswith(b":")
-        for string, after in zip(strings, between[1:], strict=True)
-    ):
-        raise TarballError(
-            f"too large: {place} has a key past the limit of {layout.MAX_KEY_BYTES} bytes"
-        )
+    for index in compress(count(1), map(layout.MAX_KEY_BYTES.__lt__, map(len, strings))):
+        if between[index].lstrip().startswith(b":"):
+            limit = layout.MAX_KEY_BYTES
+            raise TarballError(f"too large: {place} has a key past the limit of {limit} bytes")
     structure = b"".join(between)
-    brackets = structure.translate(_BRACKETS, _NOT_BRACKETS)
-    # Each pass removes the innermost level.
-    for _ in range(layout.MAX_JSON_DEPTH - 1):
-        brackets = brackets.replace(b"[]", b"")
-    if b"[[" in brackets:
+    if _too_deep(structure.translate(_BRACKETS, _NOT_BRACKETS)):
         raise TarballError(f"{place} is nested past the limit of {layout.MAX_JSON_DEPTH} levels")
     return Allowance(structure.count(b"{"), structure.count(b",") + structure.count(b"["))
 
@@ -84,3 +79,8 @@ def _check_allowance(cost: Allowance, allowance: Allowance, place: str) -> None:
     for what, used, limit in zip(Allowance._fields, cost, allowance, strict=True):
         if used > limit:
             raise TarballError(f"too large: {place} is past the limit of {limit:,} JSON {what}")
+
+
+def _too_deep(brackets: bytes) -> bool:
+    depths = accumulate(1 if each == _OPEN else -1 for each in brackets)
+    return max(depths, default=0) > layout.MAX_JSON_DEPTH

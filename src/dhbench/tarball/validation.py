@@ -40,14 +40,12 @@ def _check_summaries(contents: Contents) -> None:
 def _difference(stated: Timing, expected: Timing | None) -> str | None:
     if expected is None:
         return "there are none to quote"
-    for field in Timing.model_fields:
-        ours, theirs = getattr(expected, field), getattr(stated, field)
-        if isinstance(ours, float) and isinstance(theirs, float):
-            # Another platform's floating point may round the last place the other way.
-            same = math.isclose(ours, theirs, rel_tol=1e-12, abs_tol=0.011)
-        else:
-            same = ours == theirs
-        if not same:
+    for field, ours in vars(expected).items():
+        if (theirs := getattr(stated, field)) == ours:
+            continue
+        # Another platform's floating point may round the last place the other way.
+        floats = isinstance(ours, float) and isinstance(theirs, float)
+        if not (floats and math.isclose(ours, theirs, rel_tol=1e-12, abs_tol=0.011)):
             return f"{field} is {theirs}, and the samples give {ours}"
     return None
 
