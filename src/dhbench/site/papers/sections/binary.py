@@ -105,6 +105,11 @@ def _answer(results: Results) -> list[Block]:
                 f"At their fastest, `{contest.integers}` takes {ratio} times as long as "
                 f"`{contest.curve}`{unsafe}."
             )
+    theirs, integers = results.shared("ec2n155/almostinverse"), results.fastest("modp1024")
+    if ratio := measured_ratio(theirs, results.shared(integers), 1):
+        sentences.append(
+            f"The paper’s own method, in plain C, takes {ratio} times as long as `{integers}`."
+        )
     return [Text(" ".join(sentences))] if sentences else []
 
 
@@ -150,8 +155,8 @@ def _fields(results: Results) -> list[Block]:
             f"Point operations, in {results.unit}",
             [
                 "Field",
-                *("Double, affine", "Double, projective", "Ratio"),
-                *("Add, affine", "Add, projective", "Ratio"),
+                *("Double, affine", "Double, projective", "Double, ratio"),
+                *("Add, affine", "Add, projective", "Add, ratio"),
             ],
             [
                 [f"`{field}`", *points(field, "point_double"), *points(field, "point_add")]
@@ -198,9 +203,9 @@ def _exchanges(results: Results) -> list[Block]:
                 "Bits of security",
                 "Pairing",
                 "Curve",
-                "Time",
+                "Curve’s time",
                 "Integers",
-                "Time",
+                "Integers’ time",
                 "Integers / curve",
             ],
             rows,
