@@ -186,8 +186,8 @@ def _exchanges(results: Results) -> list[Block]:
         for label, (curve, integers) in pairs.items():
             ours, theirs = results.shared(curve), results.shared(integers)
             if ours and theirs:
-                times = [f"`{curve}`", measured(ours), f"`{integers}`", measured(theirs)]
-                rows.append([contest.level, label, *times, measured_ratio(theirs, ours)])
+                row: list[Value] = [contest.level, label, f"`{curve}`", measured(ours)]
+                rows.append([*row, f"`{integers}`", measured(theirs), measured_ratio(theirs, ours)])
                 if contest == CONTESTS[1]:
                     bars |= {str(curve): measured(ours), str(integers): measured(theirs)}
         if len(rows) == before:
