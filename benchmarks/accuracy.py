@@ -79,9 +79,8 @@ def report_agreement(title: str, runs: Sequence[Timings]) -> None:
     wide = sorted((name for name in spreads if spreads[name] > 0.02), key=lambda n: -spreads[n])
     print(f"{title}: {len(runs)} runs, {clean:.1%} of figures clean")
     print(f"  {len(spreads) - len(wide)} of {len(spreads)} agree within 2%;", end=" ")
-    print(
-        f"median spread {statistics.median(spreads.values()):.2%}, worst {max(spreads.values()):.2%}"
-    )
+    median, worst = statistics.median(spreads.values()), max(spreads.values())
+    print(f"median spread {median:.2%}, worst {worst:.2%}")
     for name in wide:
         print(f"  {name}: {spreads[name]:.2%}")
 

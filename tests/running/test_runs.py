@@ -125,6 +125,7 @@ def test_interruption_loses_nothing(tmp_path, number):
     with start(command) as process:
         eventually(lambda: len(stuck_processes(tmp_path)) == 2)
         process.send_signal(number)
+        process.communicate()
     eventually(lambda: not stuck_processes(tmp_path))
 
     left = [read_run(path) for path in (tmp_path / "out").iterdir()]

@@ -1,5 +1,6 @@
 """The entry point. A command's module is imported only when it runs, which keeps --help quick."""
 
+import difflib
 import importlib
 import os
 import sys
@@ -29,6 +30,10 @@ COMMANDS = {
 RUN_AND_REPORT = "run-and-report"
 
 
+def _resembles_command(word: str) -> bool:
+    return not word.startswith("-") and bool(difflib.get_close_matches(word, COMMANDS, cutoff=0.7))
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -42,7 +47,8 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own_option = args[:1] in (["--help"], ["-h"], ["--version"])
-        if not args or (args[0].startswith("-") and not own_option):
+        # A first word that looks like no command is an option or a selector of `run`.
+        if not own_option and not (args and _resembles_command(args[0])):
             args = [RUN_AND_REPORT, *args]
         return super().parse_args(ctx, args)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dhbench.running.program import Answer, Failure, Program
+from dhbench.running.program import GARBLED, Answer, Failure, Program
 from dhbench.suite.vectors import Case
 
 # With its thread cache on, malloc hands out blocks without painting them.
@@ -71,7 +71,7 @@ def outcome_of(answer: Answer) -> Outcome:
             status != "0", output, secret, int(nanoseconds), int(stack), random_calls != "0"
         )
     except (ValueError, IndexError) as error:
-        raise Failure("unsafe", "it garbles the harness's replies") from error
+        raise Failure("unsafe", GARBLED) from error
 
 
 def function_of(case: Case) -> str:

@@ -111,7 +111,10 @@ def _compile(toolchain: Toolchain, kind: str, target: Path) -> _Compiled:
     with cache.scratch() as work, ThreadPoolExecutor(4) as pool:
 
         def run(*command: str | Path) -> str:
-            done = subprocess.run(command, cwd=work, capture_output=True, text=True, check=False)
+            # In a session of its own, where Ctrl-C does not look like a compiler's failure.
+            done = subprocess.run(
+                command, cwd=work, capture_output=True, text=True, start_new_session=True
+            )
             if done.returncode != 0:
                 raise OSError(f"cannot build the harness: {first_error(done.stderr)}")
             return done.stderr

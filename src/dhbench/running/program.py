@@ -16,6 +16,9 @@ from dhbench.suite.vectors import Sizes
 # The reply to one request: its lines, each split into words.
 Answer = list[list[str]]
 
+GARBLED = "it garbles the harness's replies"
+_REPLIES = re.compile("[ -~\n]*")
+
 _MISMATCHES = {
     "disagree": "the two sides of an exchange disagree",
     "keypair-refused": "crypto_dh_keypair returns nonzero",
@@ -81,6 +84,8 @@ class Program:
                 environment=environment,
             )
         *whole, rest = split_answers(ending.replies)
+        if not _REPLIES.fullmatch(ending.replies):
+            return Conversation([], Failure("unsafe", GARBLED), ending)
         answered = len(whole) == len(opening) + len(requests)
         failure = None if answered and ending.succeeded else self._diagnose(ending, rest)
         return Conversation(whole[len(opening) :], failure, ending)

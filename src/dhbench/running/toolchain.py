@@ -165,7 +165,13 @@ def _probe(key: str, command: list[str], text: str) -> Probe:
 def ask(command: list[str], text: str) -> Probe:
     try:
         done = subprocess.run(
-            command, input=text, capture_output=True, text=True, errors="replace", timeout=120
+            command,
+            input=text,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=120,
+            start_new_session=True,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return Probe(ok=False, text=str(error))

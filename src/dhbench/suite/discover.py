@@ -46,10 +46,11 @@ def select(primitives: list[PrimitiveSource], selectors: Sequence[str]) -> list[
 
 def implementation_directories(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
     """Every directory below the folder that holds an api.h, through symbolic links too."""
+    parents = (*above, folder.resolve())
     for child in _folders_in(folder):
-        if child.resolve() in above:
+        if child.resolve() in parents:
             continue
-        nested = list(implementation_directories(child, (*above, folder.resolve())))
+        nested = list(implementation_directories(child, parents))
         if (child / "api.h").is_file() or (not above and not nested and _lacks_only_api(child)):
             yield child
         yield from nested
