@@ -48,6 +48,9 @@ def test_every_figure_is_labelled_on_its_column_or_itself():
     table = shown_table(papers.Table("title", ["same", "mixed"], rows))
     assert [column.marks for column in table.columns] == [["published"], []]
     assert [row[1].marks for row in table.rows] == [["published"], ["modelled"]]
+    rows = [["his", papers.published(1)], ["ours", papers.counted(2)]]
+    table = shown_table(papers.Table("title", ["whose", "mixed"], rows))
+    assert [row[0].marks for row in table.rows] == [["published"], ["counted"]]
 
 
 @pytest.mark.parametrize("module", list(section_modules()), ids=lambda module: module.__name__)

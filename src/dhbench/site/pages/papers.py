@@ -89,26 +89,34 @@ def _block(page: Page, block: papers.Block) -> Markup:
 
 
 def shown_table(table: papers.Table) -> Table:
+    """A basis is said once where it can be: on a column, else on a row, else on each figure."""
     columns = []
     for index, title in enumerate(table.columns):
         values = [row[index] for row in table.rows]
-        bases = {value.basis for value in values if isinstance(value, papers.Figure)}
-        numeric = bool(bases) or None in values
-        shared = [basis for basis in bases if basis] if len(bases) == 1 else []
-        columns.append(Column(title.replace("`", ""), numeric, shared))
-    rows = [
-        [_cell(value, column) for value, column in zip(row, columns, strict=True)]
-        for row in table.rows
-    ]
+        numeric = not all(isinstance(value, str) for value in values)
+        columns.append(Column(title.replace("`", ""), numeric, _shared_basis(values)))
+    by_row = not columns[0].numeric and not any(column.marks for column in columns)
+    rows = []
+    for row in table.rows:
+        basis = _shared_basis(row) if by_row else []
+        pairs = zip(row, columns, strict=True)
+        cells = [_cell(value, labelled=bool(basis or column.marks)) for value, column in pairs]
+        cells[0].marks = [*basis, *cells[0].marks]
+        rows.append(cells)
     return Table(table.title.replace("`", ""), columns, rows, table.note, style="paper")
 
 
-def _cell(value: papers.Value, column: Column) -> Cell:
+def _shared_basis(values: Sequence[papers.Value]) -> list[str]:
+    bases = {value.basis for value in values if isinstance(value, papers.Figure)}
+    return [basis for basis in bases if basis] if len(bases) == 1 else []
+
+
+def _cell(value: papers.Value, *, labelled: bool) -> Cell:
     if value is None:
         return Cell("not in this run", style="absent", data={"": None})
     if isinstance(value, str):
         return Cell(value.replace("`", ""), style="prose" if len(value) > 22 else "short")
-    marks: list[str] = [value.basis] if value.basis and not column.marks else []
+    marks: list[str] = [value.basis] if value.basis and not labelled else []
     data: dict[str, str | float] = {"": value.value}
     if value.interval:
         data["interval"] = value.interval

@@ -31,7 +31,7 @@ class Missing:
 
 @dataclass(frozen=True)
 class Table:
-    """The basis of the figures is shown for you: on the column if they share one, else on each."""
+    """The page labels each figure with its basis, on its column or row where they share one."""
 
     title: str
     columns: Sequence[str]
