@@ -46,6 +46,7 @@ def main() -> int:
         if differing := [name for name in names if answers[name] != answers[arguments.reference]]:
             print(f"{', '.join(differing)} and {arguments.reference} differ on: {request}")
             return 1
+        print(f"{min(done + BATCH, arguments.count):,} agree so far", file=sys.stderr)
     print(f"{', '.join(names)} agree on {arguments.count:,} random exchanges")
     return 0
 

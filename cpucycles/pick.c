@@ -3,13 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct cpucycles_counter *const cpucycles_counters[] = {&cpucycles_perf,
+const struct cpucycles_counter *const cpucycles_counters[] = {
+    &cpucycles_perf,
 #if defined(__x86_64__)
-                                                              &cpucycles_tsc,
+    &cpucycles_tsc,
 #elif defined(__aarch64__)
-                                                               &cpucycles_cntvct,
+    &cpucycles_cntvct,
 #endif
-                                                              &cpucycles_monotonic, 0};
+    &cpucycles_monotonic,
+    0,
+};
 
 enum {
     WINDOWS = 15,

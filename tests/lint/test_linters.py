@@ -62,7 +62,9 @@ def test_the_harness_is_free_of_warnings(compiler):
 
 @needs_programs("clang-tidy")
 def test_clang_tidy_on_the_harness():
-    passes(*TIDY, *HARNESS, "--", *HARNESS_FLAGS)
+    # One at a time, since clang-tidy 14 loses track of va_start after its first file.
+    for source in HARNESS:
+        passes(*TIDY, source, "--", *HARNESS_FLAGS)
 
 
 def every_source():

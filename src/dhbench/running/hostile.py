@@ -22,7 +22,7 @@ class _Condition:
 
 _UNINITIALISED = "depends on uninitialised memory, or leaves some of its output unwritten"
 _CONDITIONS = (
-    _Condition("varies between calls"),
+    _Condition("varies between calls, or depends on an earlier one"),
     _Condition(_UNINITIALISED, paint=0xA5),
     _Condition(_UNINITIALISED, paint=0xFF),
     _Condition("needs aligned buffers", "misaligned"),
