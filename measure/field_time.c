@@ -30,6 +30,8 @@ void serve_time(void) {
     case_draw(timed);
     case_load(timed);
     sampler_round(&(struct operation){.name = name, .prepare = prepare, .run = run});
-    /* The last sample's result is still there. */
+    /* The round may have ended before any sample, so one more run gives the result to check. */
+    case_load(timed);
+    run();
     case_compare(timed, repeats);
 }

@@ -8,14 +8,11 @@
 #define HAVE_PROBES 0
 #endif
 
-/* Each runs PROBE_STEPS steps per lap. */
-enum { PROBE_STEPS = 100 };
-
-/* One dependent addition a step: one cycle, whatever else the core is doing. */
+/* 100 dependent additions a lap: one cycle each, whatever else the core is doing. */
 void probe_latency(long laps);
-/* Four independent additions a step: slower when another thread shares the core. */
+/* Work that needs the whole core: slower when another thread shares it. */
 void probe_throughput(long laps);
-/* One dependent multiplication a step: a whole number of cycles, if probe_latency reads true. */
+/* 100 dependent multiplications a lap: whole cycles each, if probe_latency reads true. */
 void probe_multiply(long laps);
 
 /* Whether the processor has taken an interrupt since the trap was set. Always 0 but on x86-64. */

@@ -140,6 +140,10 @@ static void warm(const struct operation *operation, int64_t nanoseconds) {
 }
 
 void sampler_round(const struct operation *operation) {
+    /* Once one operation has waited in vain, the driver had better try another core. */
+    static int gave_up;
+    if (gave_up)
+        return;
     int64_t length = call_length(operation), wanted = ROUND_NS / length;
     wanted = wanted < FEWEST ? FEWEST : wanted > MOST ? MOST : wanted;
     int is_long = laps > 0 && length > INSIDE_PERIOD_NS;
@@ -149,16 +153,19 @@ void sampler_round(const struct operation *operation) {
         inside_prepare(length);
 
     for (int taken = 0, good = 0; good < wanted && taken < TRIES_PER_SAMPLE * wanted; taken++) {
-        if (taken >= wanted && waited >= patience)
+        if (taken >= wanted && patience == 0)
             break;
         int cooled = prepare(operation);
         cooled |= wait_for_quiet() > WARMING_NS;
+        /* With no patience at all, the driver wants samples whatever the noise. */
+        if (patience > 0 && waited >= patience)
+            break;
         if ((cooled || taken == 0) && !is_long)
             warm(operation, taken == 0 ? FIRST_WARMING_NS : WARMING_NS);
         good += take_sample(operation, is_long);
         collect(operation);
     }
     reply("waited %lld\n", (long long)waited);
-    patience -= waited;
+    gave_up = patience > 0 && waited >= patience;
     waited = 0;
 }

@@ -84,6 +84,24 @@ static void enter_on(void *stack) {
     swapcontext(&outside, &inside);
 }
 
+static int reply_faults(void) {
+    int faults = 0;
+    for (int i = 0; i < PRESERVED; i++) {
+        if (state_before[i] != state_after[i]) {
+            reply("fault does not preserve %s\n", preserved[i]);
+            faults++;
+        }
+    }
+    return faults;
+}
+
+int call_lightly_watched(struct watched_call *call) {
+    current = call;
+    enter();
+    current = 0;
+    return reply_faults();
+}
+
 void call_watched(struct watched_call *call) {
     unsigned char *stack = own_stack(), *painted = stack + STACK_BYTES - PAINTED_BYTES;
     current = call;
@@ -95,9 +113,7 @@ void call_watched(struct watched_call *call) {
 
     enter_on(stack);
 
-    for (int i = 0; i < PRESERVED; i++)
-        if (state_before[i] != state_after[i])
-            reply("fault does not preserve %s\n", preserved[i]);
+    reply_faults();
 
     const uint64_t *deepest = (const uint64_t *)painted, word = paint_word();
     while ((uintptr_t)deepest < state_before[0] && *deepest == word)

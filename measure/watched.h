@@ -14,5 +14,8 @@ struct watched_call {
 
 /* Replies with a fault line for each part of the calling convention that the function broke. */
 void call_watched(struct watched_call *call);
+/* The same on the caller's stack, unpainted, which costs almost nothing. Returns the faults found.
+ */
+int call_lightly_watched(struct watched_call *call);
 
 #endif

@@ -71,7 +71,7 @@ class Host(Record):
     unit: Unit
     # How many of `unit` pass in a second, which turns a timing into operations a second.
     units_per_second: Positive | None = None
-    # Cycles per step of the throughput probe on a core with nothing else to do.
+    # The throughput probe over the latency probe, lap for lap, on a core with nothing else to do.
     quiet_level: float | None = None
     quiet_share: float | None = None
     waited_seconds: float | None = None

@@ -40,6 +40,8 @@ VERDICTS = {
     "varies": ("unsafe", "varies between calls"),
     "register": ("unsafe", "does not preserve register (r13|x21)"),
     "rounding": ("unsafe", "does not preserve the floating-point control"),
+    "rarely_unsafe": ("unsafe", f"writes past the 32 bytes of out, with sk A {HEX}"),
+    "rarely_clobbers": ("unsafe", f"does not preserve the floating-point .*, with sk A {HEX}"),
     "segfault": ("crash", r"SIGSEGV .* in crypto_dh at dh.c:6, on shared case"),
     "aborts": ("crash", r"SIGABRT .* in crypto_dh at dh.c:7"),
     "illegal": ("crash", "SIGILL"),

@@ -5,6 +5,7 @@ import pytest
 from driver import TOY_API, TOY_SOURCE, add_toy, by_name, checked_rows, dhbench
 
 pytestmark = pytest.mark.xdist_group("guests")
+UNSEEDED = TOY_SOURCE.replace("randombytes(sk, 8)", "getentropy(sk, 8)")
 
 
 @pytest.fixture(scope="module")
@@ -12,8 +13,7 @@ def rows(tmp_path_factory):
     tree = tmp_path_factory.mktemp("guests")
     add_toy(tree, "plain")
     add_toy(tree, "other", files={"dh.c": TOY_SOURCE.replace("a *= 3", "a *= 5")})
-    unseeded = TOY_SOURCE.replace("randombytes(sk, 8)", "getentropy(sk, 8)")
-    add_toy(tree, "unseeded", files={"dh.c": unseeded})
+    add_toy(tree, "unseeded", files={"dh.c": UNSEEDED})
     add_toy(tree, "constant", "a = b = 1;")
     add_toy(tree, "one-sided", "b = 1;")
     add_toy(tree, "misspelt", files={"api.h": TOY_API.replace("CRYPTO_BYTES", "CRYPTO_BYTE")})
@@ -65,11 +65,12 @@ def test_a_guest_that_accepts_bad_keys_is_marked_and_stays_ok(tmp_path):
     assert [(row["status"], row["validates"]) for row in rows] == [("ok", True), ("ok", False)]
 
 
-def test_a_wrong_checksum_is_shown(tmp_path):
+def test_a_checksum_binds_only_those_that_use_randombytes(tmp_path):
     add_toy(tmp_path, "plain")
+    add_toy(tmp_path, "unseeded", files={"dh.c": UNSEEDED})
     (tmp_path / "crypto_dh/toy/checksumbig").write_text("AB" * 32 + "\r\n")
-    (row,) = checked_rows("toy", "--tree", tmp_path, "--quick")
-    assert row["status"] == "wrong"
+    row, unseeded = checked_rows("toy", "--tree", tmp_path, "--quick")
+    assert (row["status"], unseeded["status"]) == ("wrong", "ok")
     assert f"checksumbig (512 exchanges from seeded keys): expected {'ab' * 32}" in row["reason"]
 
 

@@ -77,7 +77,7 @@ run_options = combined(
         "--wait",
         type=click.FloatRange(min=0),
         metavar="SECONDS",
-        help="How long in all to wait for a quiet core [300; 30 with --quick].",
+        help="How long in all to wait for a quiet core [600; 120 with --quick].",
     ),
     click.option("--machine", metavar="NAME", help="Publish this in place of the host name."),
 )

@@ -100,7 +100,7 @@ def _quiet(survey: Survey) -> Finding:
     advice = "Stop other work, or allow a longer --wait."
     if level is None:
         return Finding("Quiet time", "0% just now; no quiet level has been seen yet", advice)
-    state = f"{share:.0%} just now (quiet level: {level:.2f} cycles a probe step)"
+    state = f"{share:.0%} just now (quiet level {level:.2f})"
     forget = (
         f" If the machine is idle, the remembered level is stale: rm {level_file(survey.cores)}"
     )

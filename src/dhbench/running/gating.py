@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 
     @property
     def level(self) -> float:
-        """Cycles per step of the throughput probe."""
+        """What a lap of the throughput probe costs, in laps of the latency probe."""
         return LATENCY_LAPS * self.throughput / self.latency if self.latency > 0 else 0
 
 

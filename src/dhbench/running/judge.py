@@ -158,6 +158,8 @@ def _check_checksums(
     (answer,) = program.ask([f"checksum {count}"])
     if count < SMALL_EXCHANGES:
         verdict.warnings.append("too slow for the checksums, which were not computed")
+    if not seeded:
+        return  # its keys are its own, so no checksum can describe them
     after = {int(words[1]): words[2] for words in answer if words[0] == "checksum"}
     known = exam.primitive.checksum_small, exam.primitive.checksum_big
     for name, exchanges, expected in zip(("small", "big"), sorted(limits), known, strict=True):
@@ -169,6 +171,5 @@ def _check_checksums(
                 f"checksum{name} ({exchanges} exchanges from seeded keys): "
                 f"expected {expected}, got {after[exchanges]}{hint}",
             )
-    if seeded:
-        verdict.checksum_small = after.get(SMALL_EXCHANGES)
-        verdict.checksum_big = after.get(BIG_EXCHANGES)
+    verdict.checksum_small = after.get(SMALL_EXCHANGES)
+    verdict.checksum_big = after.get(BIG_EXCHANGES)

@@ -96,7 +96,7 @@ class Program:
         if "gave-up" in lines:
             return Failure("crash", f"the harness gave up: {' '.join(lines['gave-up'])}", printed)
         if "mismatch" in lines:
-            return _mismatch(*lines["mismatch"])
+            return _mismatch(" ".join(lines.get("fault", [])), *lines["mismatch"])
         memory = ""
         if ending.peak_bytes > MOST_MEMORY // 2:
             memory = f" after taking {ending.peak_bytes // MIB} MiB (cap {MOST_MEMORY // MIB})"
@@ -149,7 +149,9 @@ def _signal_name(number: int) -> str:
     return f"{name} ({(signal.strsignal(number) or 'unknown').lower()})"
 
 
-def _mismatch(how: str, *buffers: str) -> Failure:
+def _mismatch(fault: str, how: str, *buffers: str) -> Failure:
     names = ("sk A", "pk A", "A's secret", "sk B", "pk B", "B's secret")
     shown = [f"{name} {value}" for name, value in zip(names, buffers, strict=False)]
+    if fault:
+        return Failure("unsafe", f"{how}: {fault}, with {', '.join(shown)}", "\n".join(shown))
     return Failure("wrong", f"{_MISMATCHES.get(how, how)}: {', '.join(shown)}", "\n".join(shown))

@@ -30,8 +30,8 @@ class Plan:
     wait_seconds: float
 
 
-FULL = Plan(choosing=3, fewest=6, most=20, margin=0.0075, wait_seconds=300)
-QUICK = Plan(choosing=2, fewest=5, most=10, margin=0.01, wait_seconds=30)
+FULL = Plan(choosing=3, fewest=6, most=20, margin=0.0075, wait_seconds=600)
+QUICK = Plan(choosing=2, fewest=5, most=10, margin=0.01, wait_seconds=120)
 
 
 class Timer:
@@ -115,8 +115,9 @@ class Timer:
             return
         lines = [words for answer in answers for words in answer]
         samples = "\n".join(" ".join(words[1:]) for words in lines if words[0] == "sample")
-        self._journal.append(Entry(subject.name, role, samples))
-        self._record(subject, role, samples)
+        if samples:
+            self._journal.append(Entry(subject.name, role, samples))
+            self._record(subject, role, samples)
 
         if subject.clean_rounds(role) > clean_before:
             self.waited += sum(int(words[1]) for words in lines if words[0] == "waited") / 1e9

@@ -129,6 +129,7 @@ def _subject(checked: Checked, competes: bool) -> Subject:
         lambda seed: [f"time {seed}", plain_request(witness)],
         inspect,
         competes,
+        {"keypair": 1, "shared": 1},
     )
 
 

@@ -25,7 +25,7 @@ class Subject:
     inspect: Callable[[Sequence[Answer]], None] = lambda _: None
     # Whether it competes with other flag sets, and so needs choosing rounds.
     competes: bool = False
-    # How many operations one sample spans, where that is not 1.
+    # Every operation that a round should time, and how many of it one sample spans.
     repeats: dict[str, int] = field(default_factory=dict)
 
     failure: Failure | None = None
@@ -60,6 +60,8 @@ class Subject:
 
     def clean_rounds(self, role: Role) -> int:
         """Of the operation that has the fewest."""
+        if self.repeats.keys() - self.series.keys():
+            return 0
         counts = (
             sum(each.role == role and stats.is_clean(each) for each in series.rounds)
             for series in self.series.values()

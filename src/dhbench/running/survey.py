@@ -18,9 +18,9 @@ from dhbench.running.program import split_answers
 SURVEYED_CORES = 4
 # A multiplication takes a whole number of cycles. If it reads further off, calibration is wrong.
 CROSS_CHECK = 0.05
-# Cores with ADX have four integer units or more, so on them even a steady level above this one
-# is a neighbour's doing.
-_WIDE_CORE_CEILING = 1.6
+# Cores with ADX have at least four integer units and look some 200 instructions ahead, so on them
+# even a steady level above this one is a neighbour's doing.
+_WIDE_CORE_CEILING = 3.0
 
 
 class CounterReport(NamedTuple):
@@ -99,7 +99,8 @@ def read_survey(answers: list[list[list[str]]], cores: Cores, remembered: float 
 
 
 def level_file(cores: Cores) -> Path:
-    key = cache.digest(machine_name(), cpu.signature(), cores.kind)
+    probes = (paths.DATA / "measure/probes.c").read_bytes()
+    key = cache.digest(machine_name(), cpu.signature(), cores.kind, probes)
     return paths.cache() / "quiet-levels" / key[:16]
 
 
