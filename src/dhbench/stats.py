@@ -64,7 +64,9 @@ def summarise(name: str, series: Series) -> Timing | None:
     low = high = None
     if margin is not None:
         margin = math.hypot(margin, RUN_TO_RUN * estimate)
-        low, high = max(estimate - margin, 0), estimate + margin
+        # The same factor on both sides, so that a wide interval never reaches zero.
+        high = estimate + margin
+        low = estimate * estimate / high if high else 0
     if noisy:
         # With no clean round the figure may be a contested one, and the truth far below it.
         floor = estimate * (1 - NOISY_MARGIN) if clean else estimate / CONTESTED_SLOWDOWN
@@ -96,9 +98,13 @@ def ratio(top: Timing, bottom: Timing) -> tuple[float, float | None, float | Non
         return value, value, value
     if top.low is None or top.high is None or bottom.low is None or bottom.high is None:
         return value, None, None
-    down = math.hypot(1 - top.low / top.estimate, 1 - bottom.estimate / bottom.high)
-    up = math.hypot(top.high / top.estimate - 1, bottom.estimate / max(bottom.low, 1e-9) - 1)
-    return value, value * max(1 - down, 0), value * (1 + up)
+    down = math.hypot(_apart(top.low, top.estimate), _apart(bottom.estimate, bottom.high))
+    up = math.hypot(_apart(top.estimate, top.high), _apart(bottom.low, bottom.estimate))
+    return value, value / math.exp(down), value * math.exp(up)
+
+
+def _apart(smaller: float, larger: float) -> float:
+    return math.log(min(max(larger / smaller, 1), 1e9) if smaller > 0 else 1e9)
 
 
 def _trimmed_mean(centres: Sequence[float]) -> tuple[float, float | None]:

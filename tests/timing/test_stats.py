@@ -53,6 +53,13 @@ def test_too_few_clean_rounds_give_a_noisy_and_wider_figure():
     assert contested.low <= 1000
 
 
+def test_a_wide_interval_stays_above_zero_and_gives_a_sane_ratio():
+    wide = timing(100, 130)
+    _, low, high = stats.ratio(timing(200, 200, 200, name="other"), wide)
+    assert 30 < wide.low < wide.estimate
+    assert 0.5 < low < high < 6
+
+
 def test_a_tie_is_called_a_tie():
     timings = [timing(*[c] * 5, name=str(c)) for c in (103_000, 100_200, 100_000)]
     assert [str(place) for place in places(timings)] == ["3", "1=", "1="]
