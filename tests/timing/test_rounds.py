@@ -68,7 +68,7 @@ def test_rounds_are_shuffled_and_each_has_fresh_keys():
 
 
 def test_luck_in_choosing_is_not_quoted():
-    lucky = FakeProgram(lambda number, _: (900 if number < FULL.choosing else 1000, 1))
+    lucky = FakeProgram(lambda number, _: (900 if number in (3, 4, 5) else 1000, 1))
     (subject,) = measure(lucky, competes=True)
     assert subject.choosing_score("shared") == (False, 900)
     assert subject.timing("shared").estimate == 1000

@@ -14,6 +14,7 @@ from dhbench.running.program import Failure
 from dhbench.running.progress import Progress
 from dhbench.running.subject import Role, Subject, parse_samples, readings_in
 from dhbench.running.survey import Survey
+from dhbench.stats import MIN_CLEAN_ROUNDS
 
 # One process waits no longer than this for quiet. Then another core gets its turn.
 PATIENCE_SECONDS = 0.1
@@ -78,9 +79,12 @@ class Timer:
         plan = self._plan
         if subject.failure:
             return None
+        quoted = self._counted(subject, "quote")
+        # A figure that is not noisy has the first call on the budget for waiting.
+        if quoted < MIN_CLEAN_ROUNDS:
+            return "quote"
         if subject.competes and self._counted(subject, "choose") < plan.choosing:
             return "choose"
-        quoted = self._counted(subject, "quote")
         if quoted < plan.fewest or (quoted < plan.most and subject.margin() > plan.margin):
             return "quote"
         return None
