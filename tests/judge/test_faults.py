@@ -21,7 +21,7 @@ VERDICTS = {
     "secret_index": ("ok", "^$"),
     "declassifies": ("ok", "^$"),
     "constant": ("wrong", rf"case 'random-0' \(sk {HEX}, pk {HEX}\): expected {HEX}, got (07)+;"),
-    "lost_carry": ("wrong", r"^shared case 'peer-ones"),
+    "lost_carry": ("wrong", r"^(shared case 'result-9|either case 'peer-)"),
     "top_bit": ("wrong", r"^shared case 'peer-"),
     "refuses": ("wrong", f"expected {HEX}, got a refusal"),
     "rare": ("wrong", f"the two sides of an exchange disagree: sk A {HEX}"),

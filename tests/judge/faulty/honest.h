@@ -9,19 +9,19 @@
 typedef unsigned __int128 wide;
 typedef uint64_t fe[4];
 
-#ifndef CARRY_OUT
-#define CARRY_OUT(a, sum) ((uint64_t)((sum) >> 64))
-#endif
-
 static uint64_t add_words(fe r, const fe a, const fe b) {
     uint64_t carry = 0;
     for (int i = 0; i < 4; i++) {
         wide sum = (wide)a[i] + b[i] + carry;
-        carry = CARRY_OUT(a[i], sum);
+        carry = (uint64_t)(sum >> 64);
         r[i] = (uint64_t)sum;
     }
     return carry;
 }
+
+#ifndef FINAL_ADD
+#define FINAL_ADD add_words
+#endif
 
 static void fold(fe r, uint64_t carry) {
     carry = add_words(r, r, (fe){38 * carry});
@@ -76,7 +76,7 @@ static void swap(fe a, fe b, uint64_t bit) {
 static void store(unsigned char *out, fe x) {
     for (int pass = 0; pass < 2; pass++) {
         fe less = {0};
-        uint64_t reaches_p = add_words(less, x, (fe){19, 0, 0, UINT64_C(1) << 63});
+        uint64_t reaches_p = FINAL_ADD(less, x, (fe){19, 0, 0, UINT64_C(1) << 63});
         swap(x, less, reaches_p);
     }
     memcpy(out, x, 32);
