@@ -12,7 +12,7 @@ from dhbench.errors import UsageError
 
 def ansible_command(program: str) -> list[str]:
     if importlib.util.find_spec("ansible") is None:
-        raise UsageError("fleet needs ansible-core: pip install 'dhbench[fleet]'")
+        raise UsageError("fleet needs Ansible: pip install ansible-core")
     return [sys.executable, "-m", "ansible", program]
 
 
