@@ -26,7 +26,7 @@ from dhbench.tarball import read_run
 
 HERE = Path(__file__).resolve().parent
 COMPILER = "gcc -march=native -O2"
-CHAINS = (100_000, 1_000_000, 5_000_000)
+CHAINS = (100_000, 1_000_000, 2_000_000, 5_000_000, 20_000_000)
 ORIGINAL = "curve25519/radix51"
 EXTRA_WORK = 0.03
 AGREEMENT_LIMIT = 1_000_000

@@ -1,14 +1,16 @@
-/* A kernel, or the host beneath it, often interrupts the core every millisecond, for 1% to 2% of
- * the time. A long call cannot avoid that, and a guest is not told of the host's share. But the
- * beat is regular, so its phase and cost can be measured and taken off. */
+/* The kernel's and the host's periodic ticks. They take some microseconds each, and the probes
+ * around a call do not see them. A long call starts between two if it fits there; otherwise their
+ * cost is taken off. */
 #ifndef HEARTBEAT_H
 #define HEARTBEAT_H
 
 #include <stdint.h>
 
-/* Listens for a few milliseconds, once in each process. */
-void heartbeat_find(void);
-/* What the beats between two wall-clock times cost, in the counter's ticks. */
+/* Listens for the beats that calls of this length would often meet. */
+void heartbeat_find(int64_t call_nanoseconds);
+/* Waits until such a call would miss every beat that it can miss. */
+void heartbeat_dodge(int64_t call_nanoseconds);
+/* The counter's ticks that beats took between two readings of the wall clock. */
 int64_t heartbeat_cost(int64_t from, int64_t to);
 
 #endif

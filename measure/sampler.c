@@ -19,8 +19,6 @@ enum {
     /* Vector units take most of a millisecond to reach full speed, and slow again when idle. */
     FIRST_WARMING_NS = 1000000,
     WARMING_NS = 200000,
-    /* Shorter calls meet a heartbeat too seldom to move their median. */
-    HEARTBEAT_CALL_NS = 250000,
     SLOW_NS = 50000000,
 };
 
@@ -147,8 +145,7 @@ void sampler_round(const struct operation *operation) {
     int64_t length = call_length(operation), wanted = ROUND_NS / length;
     wanted = wanted < FEWEST ? FEWEST : wanted > MOST ? MOST : wanted;
     int is_long = laps > 0 && length > INSIDE_PERIOD_NS;
-    if (length > HEARTBEAT_CALL_NS)
-        heartbeat_find();
+    heartbeat_find(length);
     if (is_long)
         inside_prepare(length);
 
@@ -162,6 +159,8 @@ void sampler_round(const struct operation *operation) {
             break;
         if ((cooled || taken == 0) && !is_long)
             warm(operation, taken == 0 ? FIRST_WARMING_NS : WARMING_NS);
+        if (is_long)
+            heartbeat_dodge(length);
         good += take_sample(operation, is_long);
         collect(operation);
     }
