@@ -9,7 +9,6 @@ import socket
 from dataclasses import dataclass
 from pathlib import Path
 
-import archspec.cpu
 import platformdirs
 
 from dhbench.records import Host, Unit
@@ -62,7 +61,7 @@ def describe_host(label: str | None, unit: Unit, system: Path = _SYSTEM) -> Host
         machine=machine_name(label),
         architecture=cpu.architecture(),
         cpu=cpu.model_name(),
-        microarchitecture=archspec.cpu.host().name,
+        microarchitecture=cpu.microarchitecture(),
         features=sorted(cpu.features()),
         cores=os.cpu_count(),
         kernel=f"{platform.system()} {platform.release()}",
