@@ -81,3 +81,12 @@ def test_a_new_implementation_builds_and_then_fails_its_vectors(tmp_path):
     assert row["reason"].startswith("keypair case")
     again = dhbench("new", "nistp256/mine", "--tree", tmp_path)
     assert (again.returncode, "exists already" in again.stderr) == (2, True)
+
+
+def test_a_copy_of_a_bundled_implementation_compiles_to_the_same_code(tmp_path):
+    # Optimisers use signed overflow in this one, so it shows any difference in the flags.
+    original = "curve25519/radix51"
+    assert dhbench("export", "--implementations", original, "--out", tmp_path).returncode == 0
+    ours, copy = checked_rows("curve25519/*radix51", "--tree", tmp_path, "--quick")
+    assert {ours["origin"], copy["origin"]} == {"bundled", "guest"}
+    assert ours["code_bytes"] == copy["code_bytes"]

@@ -22,10 +22,9 @@ PROGRAM = "program"
 # Compiling may take this many times as long as one call may.
 COMPILE_TIMEOUTS = 10
 
-# Valgrind 3.19 cannot read clang's default debugging format.
-_ALWAYS = ("-gdwarf-4", "-fPIE", "-I.")
-# SUPERCOP's implementations count on signed overflow wrapping.
-_FOR_GUESTS = ("-fwrapv",)
+# Valgrind 3.19 cannot read clang's default debugging format. SUPERCOP's implementations count on
+# signed overflow wrapping; ours get that flag too, so that a copy compiles to the same code.
+_ALWAYS = ("-gdwarf-4", "-fwrapv", "-fPIE", "-I.")
 _LINK = ("-lm", "-Wl,-z,now", "-Wl,-z,noexecstack")
 _DISK_FULL = re.compile("No space left on device|Disk quota exceeded")
 _MAY_PASS_LATER = re.compile(r"No such file|not found|cannot find|Killed|memory|signal")
@@ -65,7 +64,7 @@ def build(
     needs.flags += [flag for flag in more if not flag.startswith("-l")]
     needs.libraries += [flag for flag in more if flag.startswith("-l")]
     if staged.source.origin == "guest":
-        needs.flags += [*_FOR_GUESTS, *extras.flags]
+        needs.flags += extras.flags
         needs.libraries[:0] = extras.libraries
         needs.library_identities.append(extras.identity)
     linked = harness.harness_for(toolchain, "field" if staged.source.operation == "field" else "dh")
