@@ -70,8 +70,25 @@ def test_rounds_are_shuffled_and_each_has_fresh_keys():
 def test_luck_in_choosing_is_not_quoted():
     lucky = FakeProgram(lambda number, _: (900 if number in (3, 4, 5) else 1000, 1))
     (subject,) = measure(lucky, competes=True)
-    assert subject.choosing_score("shared") == (False, 900)
+    assert subject.choosing_score("shared") == 900
     assert subject.timing("shared").estimate == 1000
+
+
+def test_a_fast_build_on_a_contested_core_beats_a_slow_one_on_a_quiet_core():
+    fast, slow = measure(
+        FakeProgram(lambda *_: (1400, 1.9)),
+        FakeProgram(lambda *_: (2300, 1.0)),
+        plan=replace(FULL, wait_seconds=0),
+        competes=True,
+    )
+    assert (fast.clean_rounds("choose"), slow.clean_rounds("choose")) == (0, FULL.choosing)
+    assert fast.choosing_score("shared") < slow.choosing_score("shared")
+
+
+def test_a_build_with_no_clean_choosing_round_gets_more_turns():
+    quiet_at_last = FakeProgram(lambda number, _: (1700, 1.9) if 3 <= number < 8 else (1000, 1.0))
+    (subject,) = measure(quiet_at_last, plan=replace(FULL, wait_seconds=0), competes=True)
+    assert subject.choosing_score("shared") == 1000
 
 
 def test_a_contested_core_is_left_for_another():

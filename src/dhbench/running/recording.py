@@ -1,5 +1,6 @@
 """Turning checked builds, and their timings if any, into the records of a run."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
@@ -86,9 +87,7 @@ def _builds(work: Workload, own: list[Checked], subjects: Subjects, host: Host) 
             first = first_with_code.setdefault(build.code_hash, build.compiler)
             build.same_code_as = first if build.shared and first != build.compiler else None
         builds.append(build)
-        scores.append(
-            (_standing(build), subject.choosing_score("shared") if subject else (True, 0))
-        )
+        scores.append((_standing(build), subject.choosing_score("shared") if subject else math.inf))
     builds[scores.index(min(scores))].best = True
     return builds
 

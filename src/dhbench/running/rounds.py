@@ -18,6 +18,7 @@ from dhbench.stats import MIN_CLEAN_ROUNDS
 
 # One process waits no longer than this for quiet. Then another core gets its turn.
 PATIENCE_SECONDS = 0.1
+CHOOSING_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,11 @@ class Timer:
         # A figure that is not noisy has the first call on the budget for waiting.
         if quoted < MIN_CLEAN_ROUNDS:
             return "quote"
-        if subject.competes and self._counted(subject, "choose") < plan.choosing:
-            return "choose"
+        if subject.competes:
+            # Contested rounds say little about which build is faster, so try longer for one clean.
+            wanted = plan.choosing * (1 if subject.clean_rounds("choose") else CHOOSING_TRIES)
+            if self._counted(subject, "choose") < wanted:
+                return "choose"
         if quoted < plan.fewest or (quoted < plan.most and subject.margin() > plan.margin):
             return "quote"
         return None

@@ -81,13 +81,16 @@ class Subject:
             default=math.inf,
         )
 
-    def choosing_score(self, operation: str) -> tuple[bool, float]:
+    def choosing_score(self, operation: str) -> float:
         """Lower is better. It never looks at the rounds that are quoted."""
         series = self.series.get(operation)
         rounds = [each for each in series.rounds if each.role == "choose"] if series else []
-        clean = [stats.kept_values(each) for each in rounds if stats.is_clean(each)]
-        centres = [stats.centre(values) for values in clean or [each.values for each in rounds]]
-        return not clean, statistics.median(centres) if centres else math.inf
+        if clean := [stats.kept_values(each) for each in rounds if stats.is_clean(each)]:
+            return statistics.median(map(stats.centre, clean))
+        if kept := [value for each in rounds for value in stats.kept_values(each)]:
+            return stats.centre(kept)
+        # Neighbours only slow a call, so a build that leads despite them is the faster one.
+        return min((stats.centre(each.values) for each in rounds if each.values), default=math.inf)
 
 
 def parse_samples(samples: str) -> dict[str, list[Sample]]:
