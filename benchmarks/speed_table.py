@@ -14,14 +14,14 @@ from dhbench import stats
 from dhbench.records import Build, Run, Timing
 from dhbench.tarball import read_run
 
+OUR_P521 = "nistp521/avx2 nistp521/chunghasan nistp521/schoolbook"
 # Ours, the peers, and the targets for the shared secret and the key pair.
 LINES = [
-    ("curve25519/fma", "curve25519/scalarmult-s2n*", 0.99, 0.95),
-    ("curve25519/mulx", "curve25519/scalarmult-s2n*", 0.99, 0.95),
+    ("curve25519/fma curve25519/mulx", "curve25519/scalarmult-s2n*", 0.99, 0.95),
     ("kummer/avx2", "kummer/scalarmult-*", 0.97, 0.97),
     ("nistp224xy/int64", "nistp224xy/openssl", 0.55, 0.40),
     ("nistp256/montgomery", "nistp256/scalarmult-s2n* nistp256/openssl", 1.00, 1.10),
-    ("nistp521/avx2", "nistp521/openssl", 0.65, 0.65),
+    (OUR_P521, "nistp521/openssl", 0.65, 0.65),
     ("curve448/fma", "curve448/decaf", 0.80, 0.80),
     ("sect283k1/frobenius", "sect283k1/openssl", 0.06, 0.04),
     ("ec2n155/clmul", "ec2n155/openssl", 0.07, 0.05),
@@ -33,7 +33,7 @@ LINES = [
     ("nistp224/int64", "nistp224xy/int64", 1.25, None),
     ("ec2n155/almostinverse", "ec2n155/openssl", 1.0, None),
     ("sect283k1/clmul", "sect283k1/openssl", 0.10, None),
-    ("nistp521/chunghasan", "nistp521/openssl", 0.85, None),
+    (OUR_P521, "nistp521/openssl", 0.85, None),
     ("curve448/goldilocks", "curve448/openssl", 0.75, None),
     ("brainpoolp512r1/montgomery", "brainpoolp512r1/openssl", 0.50, None),
 ]
@@ -65,7 +65,7 @@ def main() -> None:
         mine, peer = fastest(run, ours, "shared"), fastest(run, peers, "shared")
         if not mine or not peer:
             continue
-        cells = [f"`{ours}`", f"{mine[1].estimate:,.0f}", f"`{peer[0]}`"]
+        cells = [f"`{mine[0]}`", f"{mine[1].estimate:,.0f}", f"`{peer[0]}`"]
         cells += [f"{peer[1].estimate:,.0f}", ratio_cell(mine[1], peer[1], shared_target)]
         mine, peer = fastest(run, ours, "keypair"), fastest(run, peers, "keypair")
         if keypair_target and mine and peer:
