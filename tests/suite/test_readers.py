@@ -14,7 +14,7 @@ from dhbench.suite.exam import add_vectors, read_exam
 from dhbench.suite.flag_sets import read_flag_sets
 from dhbench.suite.text import read_text
 from dhbench.suite.vectors import Case, Sizes, parse_vectors
-from driver import ROOT, SAMPLES, checked_rows, dhbench
+from driver import ROOT, SAMPLES, add_toy, checked_rows, dhbench
 
 NIST = SAMPLES / "nist/KAS_ECC_CDH_PrimitiveTest.txt"
 SAVED_AS = {
@@ -47,6 +47,18 @@ def test_vectors_read_the_same_however_saved(how, tmp_path):
 def test_flag_sets_read_the_same_however_saved(how, tmp_path):
     (tmp_path / "c.toml").write_bytes(SAVED_AS[how]((ROOT / "compilers.toml").read_text()))
     assert read_flag_sets(tmp_path / "c.toml") == read_flag_sets(ROOT / "compilers.toml")
+
+
+def test_bad_toml_shows_the_character_that_an_editor_hides(tmp_path):
+    (tmp_path / "c.toml").write_bytes('[[flag_set]]\ncommand =\xa0"gcc"\n'.encode())
+    with pytest.raises(UsageError, match=r"at line 2.*command =\\xa0"):
+        read_flag_sets(tmp_path / "c.toml")
+
+
+def test_text_that_the_locale_cannot_spell_is_escaped(tmp_path):
+    (add_toy(tmp_path, "a") / "impl.toml").write_bytes('description = "乖"\n'.encode())
+    done = dhbench("list", "toy", "--tree", tmp_path, PYTHONIOENCODING="cp437")
+    assert (done.returncode, "\\u4e56" in done.stdout) == (0, True)
 
 
 def test_okcompilers_is_one_flag_set_a_line(tmp_path):

@@ -2,6 +2,7 @@
 
 import difflib
 import importlib
+import io
 import os
 import sys
 
@@ -68,6 +69,9 @@ def dhbench() -> None:
 
 
 def main() -> None:
+    # A name that the locale cannot spell must not cost a finished run its table.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         dhbench(prog_name=paths.program())
     except UsageError as error:

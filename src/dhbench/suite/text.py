@@ -42,7 +42,7 @@ def read_toml(path: Path, model: type[SomeTable]) -> SomeTable:
     try:
         return model.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path}: {error}") from error
+        raise UsageError(f"{path}: {error}{_quoted_line(error, text)}") from error
     except ValidationError as error:
         # A misspelt key is both unknown and missing; the first says more.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -56,6 +56,15 @@ def read_toml(path: Path, model: type[SomeTable]) -> SomeTable:
             key = keys[-1] if keys else ""
             problem = f"{key}: {first['msg'].removeprefix('Value error, ')}"
         raise UsageError(f"{path}{_line_of(key, text)}: {problem}") from error
+
+
+def _quoted_line(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """With escapes, so that a no-break space or a curly quote shows."""
+    found = re.search(r"at line (\d+)", str(error))
+    if not found:
+        return ""
+    line = text.split("\n")[int(found[1]) - 1]
+    return f": {line[:80]!a}"
 
 
 def _keys(annotation: Any) -> set[str]:
