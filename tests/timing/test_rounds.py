@@ -85,6 +85,12 @@ def test_a_fast_build_on_a_contested_core_beats_a_slow_one_on_a_quiet_core():
     assert fast.choosing_score("shared") < slow.choosing_score("shared")
 
 
+def test_builds_are_chosen_by_the_time_of_one_repeat():
+    subject = Subject("fast", FakeProgram(steady), lambda seed: [seed], repeats={"shared": 8})
+    subject.add_round("choose", "shared 1000 1000 . 20000 5000 20000 5000\n" * 4, METER, 1.0)
+    assert subject.choosing_score("shared") == 125
+
+
 def test_a_build_with_no_clean_choosing_round_gets_more_turns():
     quiet_at_last = FakeProgram(lambda number, _: (1700, 1.9) if 3 <= number < 8 else (1000, 1.0))
     (subject,) = measure(quiet_at_last, plan=replace(FULL, wait_seconds=0), competes=True)

@@ -83,14 +83,20 @@ class Subject:
 
     def choosing_score(self, operation: str) -> float:
         """Lower is better. It never looks at the rounds that are quoted."""
-        series = self.series.get(operation)
-        rounds = [each for each in series.rounds if each.role == "choose"] if series else []
-        if clean := [stats.kept_values(each) for each in rounds if stats.is_clean(each)]:
-            return statistics.median(map(stats.centre, clean))
-        if kept := [value for each in rounds for value in stats.kept_values(each)]:
-            return stats.centre(kept)
-        # Neighbours only slow a call, so a build that leads despite them is the faster one.
-        return min((stats.centre(each.values) for each in rounds if each.values), default=math.inf)
+        if not (series := self.series.get(operation)):
+            return math.inf
+        rounds = [each for each in series.rounds if each.role == "choose"]
+        # A faster build may be given more repeats in a sample.
+        return _sample_time(rounds) / series.repeats
+
+
+def _sample_time(rounds: Sequence[Round]) -> float:
+    if clean := [stats.kept_values(each) for each in rounds if stats.is_clean(each)]:
+        return statistics.median(map(stats.centre, clean))
+    if kept := [value for each in rounds for value in stats.kept_values(each)]:
+        return stats.centre(kept)
+    # Neighbours only slow a call, so a build that leads despite them is the faster one.
+    return min((stats.centre(each.values) for each in rounds if each.values), default=math.inf)
 
 
 def parse_samples(samples: str) -> dict[str, list[Sample]]:
