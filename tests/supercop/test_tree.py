@@ -102,8 +102,13 @@ def test_each_export_compiles_in_isolation(tmp_path):
     assert dhbench("export", "--implementations", "--out", tmp_path / "out").returncode == 0
     provided = tmp_path / "provided"
     provided.mkdir()
-    for name in ("crypto_dh.h", "randombytes.h", "crypto_declassify.h"):
+    for name in ("randombytes.h", "crypto_declassify.h"):
         (provided / name).write_bytes((ROOT / "measure/include" / name).read_bytes())
+    # As in SUPERCOP, this header does not include api.h.
+    (provided / "crypto_dh.h").write_text(
+        "int crypto_dh_keypair(unsigned char *, unsigned char *);\n"
+        "int crypto_dh(unsigned char *, const unsigned char *, const unsigned char *);\n"
+    )
 
     directories = sorted(path.parent for path in tmp_path.glob("out/crypto_dh/*/*/api.h"))
     assert len(directories) > 60

@@ -48,6 +48,8 @@ def export_directories(selectors: Sequence[str], out: Path, tell: Callable[[str]
 
 def _files(staged: Staged) -> Files:
     files = {name: content for name, content in staged.files.items() if name != "impl.toml"}
+    # Unlike ours, SUPERCOP's crypto_dh.h does not bring the names in api.h with it.
+    files |= {name: b'#include "api.h"\n' + files[name] for name in files if name.endswith(".c")}
     files["description"] = f"{staged.recipe.description}\n".encode()
     cpu = staged.recipe.cpu
     if isinstance(cpu, dict):
