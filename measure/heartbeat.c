@@ -26,9 +26,7 @@ struct gap {
     int claimed;
 };
 
-static struct beat {
-    int64_t start, ticks, period;
-} beats[MOST_BEATS];
+static struct beat { int64_t start, ticks, period; } beats[MOST_BEATS];
 static int beat_count;
 static int64_t longest_sought;
 
