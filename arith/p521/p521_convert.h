@@ -1,5 +1,5 @@
 /* Conversions between words and signed limbs modulo p = 2^521 - 1.
- * Define LIMBS and LIMB_BITS first. The top limb has whatever bits remain. */
+ * Define LIMBS first, and LIMB_BITS or LIMB_START. The top limb has whatever bits remain. */
 #ifndef P521_CONVERT_H
 #define P521_CONVERT_H
 
@@ -8,8 +8,12 @@
 #include "divsteps.h"
 #include "verify.h"
 
+#ifndef LIMB_START
+#define LIMB_START(i) (LIMB_BITS * (i))
+#endif
+
 static inline int limb_width(int i) {
-    return i < LIMBS - 1 ? LIMB_BITS : CURVE_P_BITS - (LIMBS - 1) * LIMB_BITS;
+    return (i < LIMBS - 1 ? LIMB_START(i + 1) : CURVE_P_BITS) - LIMB_START(i);
 }
 
 static inline int64_t limb_mask(int i) {
@@ -19,14 +23,13 @@ static inline int64_t limb_mask(int i) {
 /* Needs an integer below 2^521. */
 static inline void limbs_from_words(int64_t limbs[LIMBS], const uint64_t words[CURVE_WORDS]) {
     for (int i = 0; i < LIMBS; i++) {
-        int word = LIMB_BITS * i / 64, shift = LIMB_BITS * i % 64;
+        int word = LIMB_START(i) / 64, shift = LIMB_START(i) % 64;
         uint64_t bits = words[word] >> shift | words[word + 1] << 1 << (63 - shift);
         limbs[i] = (int64_t)bits & limb_mask(i);
     }
 }
 
-/* Reduces fully, and overwrites the limbs. They must be below 2^(LIMB_BITS + 5) and 2^62 in size.
- */
+/* Reduces fully, and overwrites the limbs. They must be below 2^(width + 6) and 2^62 in size. */
 static inline void limbs_to_words(uint64_t words[CURVE_WORDS], int64_t limbs[LIMBS]) {
     /* The first pass carries out a few bits, the second at most 1 in size, and the third nothing.
      */
@@ -48,7 +51,7 @@ static inline void limbs_to_words(uint64_t words[CURVE_WORDS], int64_t limbs[LIM
     for (int i = 0; i < CURVE_WORDS; i++)
         words[i] = 0;
     for (int i = 0; i < LIMBS; i++) {
-        int word = LIMB_BITS * i / 64, shift = LIMB_BITS * i % 64;
+        int word = LIMB_START(i) / 64, shift = LIMB_START(i) % 64;
         uint64_t limb = (uint64_t)limbs[i] & ~is_p;
         words[word] |= limb << shift;
         words[word + 1] |= limb >> 1 >> (63 - shift);

@@ -17,7 +17,9 @@
 #include "crypto_dh.h"
 #include "fixed_base.h"
 #include "randombytes.h"
+#ifndef OWN_POINT_MULTIPLY
 #include "variable_base.h"
+#endif
 
 #ifdef DH_LITTLE_ENDIAN
 #define read_integer words_from_le

@@ -1,0 +1,6 @@
+#include "curve_brainpoolp256r1.h"
+#include "montgomery_field.h"
+#include "base_brainpoolp256r1.h"
+#include "quad_montgomery.h"
+#include "variable_base_ifma.h"
+#include "weierstrass_dh.h"

@@ -1,0 +1,2 @@
+#include "kummer_ifma.h"
+#include "kummer_api.h"

@@ -1,0 +1,5 @@
+#include "p224_int64.h"
+#include "p224_base_table.h"
+#include "quad_p224.h"
+#include "variable_base_ifma.h"
+#include "weierstrass_dh.h"
