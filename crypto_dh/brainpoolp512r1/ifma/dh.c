@@ -1,6 +1,0 @@
-#include "curve_brainpoolp512r1.h"
-#include "montgomery_field.h"
-#include "base_brainpoolp512r1.h"
-#include "quad_montgomery.h"
-#include "variable_base_ifma.h"
-#include "weierstrass_dh.h"
