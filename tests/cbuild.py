@@ -18,6 +18,11 @@ def needs_cpu(*features):
     return pytest.mark.skipif(bool(missing), reason=f"this CPU lacks {', '.join(missing)}")
 
 
+IFMA = "-mavx512ifma -mavx512vl -mavx512dq"
+IFMA_TWIN = "-Wno-psabi"
+needs_ifma = needs_cpu("avx512ifma", "avx512vl", "avx512dq")
+
+
 @functools.cache
 def load_c(*sources, flags="", compiler="gcc"):
     """Sources are relative to the checkout. Bounds are asserted, and a broken one aborts."""

@@ -1,7 +1,7 @@
 /* Four field elements side by side, one in each lane: what does not depend on the prime's shape.
  *
  * A field defines QUAD_LIMBS, QUAD_BITS (the radix is R = 2^QUAD_BITS), QUAD_PRIME (as words) and
- * QUAD_PRIME_BITS before this file, and quad_mul, quad_square and quad_carry after it.
+ * QUAD_PRIME_BITS before this file, and quad_mul, quad_carry and conversions after it.
  *
  *   carried   limbs lie in [0, R + 2^23). quad_carry leaves this, and products take it.
  *   raw       signed limbs, below 2^59 - 2^53 in size. Products leave this.
@@ -55,9 +55,8 @@ LANES_INLINE void quad_verify(quad a, int64_t least, int64_t limit) {
 #endif
 }
 
-/* A factor is carried. With limbs of up to 48 bits, it may also be a sum of three such values. */
-LANES_INLINE void quad_verify_factor(quad a) {
-    quad_verify(a, 0, (QUAD_BITS <= 48 ? 3 : 1) * QUAD_CARRIED);
+LANES_INLINE void quad_verify_carried(quad a) {
+    quad_verify(a, 0, QUAD_CARRIED);
 }
 
 LANES_INLINE void quad_verify_raw(quad a, int64_t terms) {
@@ -103,10 +102,9 @@ LANES_INLINE void quad_columns(limb4 *column, const limb4 *a, const limb4 *b, in
             low[i + j] = limb4_add_low(low[i + j], a[i], b[j]);
             high[i + j + 1] = limb4_add_high(high[i + j + 1], a[i], b[j]);
         }
-        column[i] = low[i] + (high[i] << (52 - QUAD_BITS)); /* frees a register early */
     }
-    UNROLLED(i, n) {
-        column[n + i] = low[n + i] + (high[n + i] << (52 - QUAD_BITS));
+    UNROLLED(k, 2 * n) {
+        column[k] = low[k] + (high[k] << (52 - QUAD_BITS));
     }
 }
 

@@ -1,5 +1,5 @@
 /* Carries and conversions for a prime that divides R^QUAD_LIMBS - sum of QUAD_WRAP(i) R^i, where
- * the sum has small terms, at most 2^7. Define QUAD_WRAP along with what quad.h needs. */
+ * the sum has small terms, at most 19. Define QUAD_WRAP along with what quad.h needs. */
 #ifndef QUAD_FOLDING_H
 #define QUAD_FOLDING_H
 
@@ -22,7 +22,7 @@ LANES_INLINE quad quad_carry(quad a) {
         else if (wrap)
             r.limb[i] += top << __builtin_ctzll(wrap);
     }
-    quad_verify(r, 0, QUAD_CARRIED);
+    quad_verify_carried(r);
     return r;
 }
 
@@ -33,7 +33,7 @@ LANES_INLINE quad quad_from_words(const uint64_t words[QUAD_WORDS]) {
 
 /* Takes carried, and leaves each lane's words below p. */
 LANES_INLINE void quad_to_words(uint64_t words[4][QUAD_WORDS], quad a) {
-    quad_verify(a, 0, QUAD_CARRIED);
+    quad_verify_carried(a);
     quad_residues(words, &a, QUAD_LIMBS * QUAD_BITS - QUAD_PRIME_BITS + 1);
 }
 

@@ -60,10 +60,11 @@ LANES_INLINE void quad_clear_columns(limb4 *column) {
 
 #endif
 
-/* Factors are below 81p, so ab/M is below p/9, and the reduction moves it by less than p. */
+/* b is carried, and a is a sum of up to three carried values. So ab/M is below p/29, and the
+ * reduction moves it by less than p. */
 LANES_INLINE quad quad_mul(quad a, quad b) {
     limb4 column[2 * QUAD_LIMBS];
-    quad_verify_factor(a), quad_verify_factor(b);
+    quad_verify(a, 0, 3 * QUAD_CARRIED), quad_verify_carried(b);
     quad_verify_top(a, 810), quad_verify_top(b, 270);
     quad_columns(column, a.limb, b.limb, QUAD_LIMBS);
     quad_clear_columns(column);
@@ -82,10 +83,11 @@ LANES_INLINE quad quad_carry(quad a) {
     UNROLLED(i, QUAD_TOP) {
         r.limb[i + 1] += a.limb[i] >> QUAD_BITS;
     }
-    quad_verify(r, 0, QUAD_CARRIED), quad_verify_top(r, 260);
+    quad_verify_carried(r), quad_verify_top(r, 260);
     return r;
 }
 
+/* One shared copy, for the conversions. */
 static __attribute__((noinline, unused)) quad quad_mul_called(quad a, quad b) {
     return quad_mul(a, b);
 }

@@ -26,7 +26,7 @@ LANES_INLINE quad quad_fold(const limb4 low[3], const limb4 high[3]) {
 /* b is carried. a is carried too, or a product of carried values, and then the result is raw. */
 LANES_INLINE quad quad_mul(quad a, quad b) {
     limb4 low[3] = {{0}}, high[3] = {{0}};
-    quad_verify(a, 0, QUAD_PRODUCT), quad_verify(b, 0, QUAD_CARRIED);
+    quad_verify(a, 0, QUAD_PRODUCT), quad_verify_carried(b);
     UNROLLED(i, 3) {
         UNROLLED(j, 3) {
             const int k = (i + j) % 3;
@@ -40,7 +40,7 @@ LANES_INLINE quad quad_mul(quad a, quad b) {
 
 LANES_INLINE quad quad_square(quad a) {
     limb4 low[3] = {{0}}, high[3] = {{0}};
-    quad_verify(a, 0, QUAD_CARRIED);
+    quad_verify_carried(a);
     UNROLLED(j, 3) {
         UNROLLED(i, j + 1) {
             const int k = (i + j) % 3;

@@ -19,14 +19,14 @@ LANES_INLINE quad quad_fold(const limb4 column[10]) {
 
 LANES_INLINE quad quad_mul(quad a, quad b) {
     limb4 column[10];
-    quad_verify_factor(a), quad_verify_factor(b);
+    quad_verify_carried(a), quad_verify_carried(b);
     quad_columns(column, a.limb, b.limb, 5);
     return quad_fold(column);
 }
 
 LANES_INLINE quad quad_square(quad a) {
     limb4 column[10];
-    quad_verify_factor(a);
+    quad_verify_carried(a);
     quad_square_columns(column, a.limb, 5);
     return quad_fold(column);
 }

@@ -15,7 +15,7 @@
 #define QUAD_WRAP(i) ((i) == 0 ? 4 : (i) == 5 ? 2 : 0)
 #include "quad_folding.h"
 
-/* A limb gathers at most 37 low halves and 51 smaller high ones, so it is below 2^58 in size. */
+/* A limb gathers at most 38 low halves and 45 smaller high ones, so it is below 2^58 in size. */
 LANES_INLINE quad quad_fold(const limb4 low[10], const limb4 high[10], const limb4 sums[10]) {
     limb4 plain[10], times_phi[10];
     UNROLLED(k, 10) {
@@ -33,7 +33,7 @@ LANES_INLINE quad quad_fold(const limb4 low[10], const limb4 high[10], const lim
 
 LANES_INLINE quad quad_mul(quad a, quad b) {
     limb4 low[10], high[10], sums[10], a01[5], b01[5];
-    quad_verify_factor(a), quad_verify_factor(b);
+    quad_verify_carried(a), quad_verify_carried(b);
     UNROLLED(i, 5) {
         a01[i] = a.limb[i] + a.limb[i + 5];
         b01[i] = b.limb[i] + b.limb[i + 5];
@@ -46,7 +46,7 @@ LANES_INLINE quad quad_mul(quad a, quad b) {
 
 LANES_INLINE quad quad_square(quad a) {
     limb4 low[10], high[10], sums[10], a01[5];
-    quad_verify_factor(a);
+    quad_verify_carried(a);
     UNROLLED(i, 5) {
         a01[i] = a.limb[i] + a.limb[i + 5];
     }

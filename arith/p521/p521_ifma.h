@@ -79,11 +79,12 @@ LANES_INLINE limb4 vector_turn(limb4 v, uint64_t doublings) {
     return LIMB4_PICK(v, v, 3, 0, 1, 2) << ((limb4){3, 0, 0, 0} + doublings);
 }
 
-/* Adds the product of two vectors, as polynomials in y. Wrapped lanes stay below 2^50.5. */
+/* Adds the product of two vectors, as polynomials in y. Wrapped lanes stay below 2^51.5. */
 LANES_INLINE void vector_multiply(limb4 *low, limb4 *high, limb4 a, limb4 b) {
     const limb4 wrapped = b << 3;
     const limb4 turned[4] = {b, LIMB4_PICK(wrapped, b, 3, 4, 5, 6),
-                             LIMB4_PICK(wrapped, b, 2, 3, 4, 5), LIMB4_PICK(wrapped, b, 1, 2, 3, 4)};
+                             LIMB4_PICK(wrapped, b, 2, 3, 4, 5),
+                             LIMB4_PICK(wrapped, b, 1, 2, 3, 4)};
     const limb4 spread[4] = {LIMB4_PICK(a, a, 0, 0, 0, 0), LIMB4_PICK(a, a, 1, 1, 1, 1),
                              LIMB4_PICK(a, a, 2, 2, 2, 2), LIMB4_PICK(a, a, 3, 3, 3, 3)};
     UNROLLED(l, 4) {
@@ -92,8 +93,8 @@ LANES_INLINE void vector_multiply(limb4 *low, limb4 *high, limb4 a, limb4 b) {
     }
 }
 
-/* low[k] is worth z^k, and high[k] 2^8 z^(k + 1). A column is below 2^57.2, and 17 times that once
- * the upper three are folded in, so no carry reaches 2^22. Leaves weight 1. */
+/* low[k] is worth z^k, and high[k] 2^8 z^(k + 1). A column is below 2^58, and 17 times that once
+ * the upper three are folded in, so no carry reaches 2^23. Leaves weight 1. */
 LANES_INLINE void columns_finish(fe *r, const limb4 low[6], const limb4 high[5]) {
     limb4 column[3];
     UNROLLED(k, 3) {
@@ -109,7 +110,7 @@ LANES_INLINE void columns_finish(fe *r, const limb4 low[6], const limb4 high[5])
 }
 
 /* 72 vector multiplications. */
-static __attribute__((unused)) void fe_mul(fe *r, const fe *a, const fe *b) {
+static __attribute__((noinline, unused)) void fe_mul(fe *r, const fe *a, const fe *b) {
     limb4 low[6] = {{0}}, high[5] = {{0}};
     fe_verify(a, 5), fe_verify(b, 5);
     UNROLLED(i, 3) {
@@ -122,7 +123,7 @@ static __attribute__((unused)) void fe_mul(fe *r, const fe *a, const fe *b) {
 }
 
 /* 48 vector multiplications. */
-static __attribute__((unused)) void fe_square(fe *r, const fe *a) {
+static __attribute__((noinline, unused)) void fe_square(fe *r, const fe *a) {
     limb4 low[6] = {{0}}, high[5] = {{0}};
     fe_verify(a, 5);
     UNROLLED(i, 3) {

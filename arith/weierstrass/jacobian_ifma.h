@@ -1,5 +1,5 @@
 /* Points of y^2 = x^3 + ax + b as the four lanes (X, Y, Z, T) of a quad: Jacobian, with T = Z^4.
- * Include a field of quad.h first. Each product does up to four independent multiplications.
+ * Include quad_montgomery.h first. Each product does up to four independent multiplications.
  * Both formulas take carried points, and leave sums of at most five raw values.
  */
 #ifndef JACOBIAN_IFMA_H
@@ -40,14 +40,13 @@ LANES_INLINE quad quad_point_add(quad p, quad q) {
     const quad hh = quad_carry(squares);
     /* V, HHH, Z', T1 T2 HH */
     const quad cubes = quad_mul(QUAD_PICK(hr, hh, 0, 2, 2, 5), QUAD_LANES(hh, 2, 2, 0, 2));
-    const quad x = quad_sub(quad_sub(QUAD_LANES(squares, 3, NONE, NONE, NONE),
-                                     QUAD_LANES(cubes, 1, NONE, NONE, NONE)),
-                            quad_add(cubes, cubes)); /* X' is in the first lane */
+    const quad x = quad_sub(
+        quad_sub(QUAD_LANES(squares, 3, NONE, NONE, NONE), QUAD_LANES(cubes, 1, NONE, NONE, NONE)),
+        quad_add(cubes, cubes)); /* X' is in the first lane */
     const quad only_x = QUAD_LANES(x, 0, NONE, NONE, NONE);
 
     /* R (V - X'), S1 HHH, unused, T' */
-    const quad last =
-        quad_mul(QUAD_PICK(hr, hh, 3, 1, 1, 6), quad_carry(quad_sub(cubes, only_x)));
+    const quad last = quad_mul(QUAD_PICK(hr, hh, 3, 1, 1, 6), quad_carry(quad_sub(cubes, only_x)));
     const quad rest = quad_sub(only_x, QUAD_LANES(last, NONE, 1, NONE, NONE));
     const quad found = QUAD_PICK(last, cubes, 0, 0, 6, 3);
     return quad_add(QUAD_LANES(found, NONE, 1, 2, 3), rest);

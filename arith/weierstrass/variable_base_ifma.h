@@ -1,5 +1,5 @@
 /* The point_multiply of variable_base.h, with the point formulas in four lanes.
- * Include first a curve_*.h, a field for jacobian.h and a field of quad.h. signed_window.h says why
+ * Include first a curve_*.h, a field for jacobian.h and quad_montgomery.h. signed_window.h says why
  * an addition never meets equal or opposite points. */
 #ifndef VARIABLE_BASE_IFMA_H
 #define VARIABLE_BASE_IFMA_H

@@ -1,11 +1,11 @@
-"""The three P-521 multipliers against Python integers, with limbs at their stated bounds."""
+"""The P-521 multipliers against Python integers, with limbs at their stated bounds."""
 
 import ctypes
 import random
 
 import pytest
 
-from cbuild import load_c, needs_cpu
+from cbuild import IFMA, IFMA_TWIN, load_c, needs_cpu, needs_ifma
 from weierstrass_tables import split
 
 P = 2**521 - 1
@@ -14,6 +14,8 @@ BUILDS = [
     "-include p521_chunghasan.h",
     "-include p521_chunghasan.h -DP521_PORTABLE",
     pytest.param("-include p521_avx2.h -mavx2", marks=needs_cpu("avx2")),
+    f"-include p521_ifma.h {IFMA_TWIN}",
+    pytest.param(f"-include p521_ifma.h {IFMA}", marks=needs_ifma),
 ]
 
 
@@ -23,10 +25,14 @@ class Field:
         self.random = random.Random(521)
         if "avx2" in flags:
             order = [5 * lane + j for j in range(5) for lane in range(4)]
-            self.scale, self.bits, self.order = 2, 26, order
+            self.scale, self.order, self.starts = 2, order, [26 * i for i in range(20)]
             self.bounds = [(2**26 + 2**13) * (2 if limb == 19 else 1) for limb in order]
+        elif "p521_ifma" in flags:
+            self.scale, self.order = 1, [3 * lane + j for j in range(3) for lane in range(4)]
+            self.starts = [131 * lane + 44 * j for lane in range(4) for j in range(3)]
+            self.bounds = [2**44 + 2**23] * 8 + [2**43 + 2**23] * 4
         else:
-            self.scale, self.bits, self.order = 1, 58, list(range(9))
+            self.scale, self.order, self.starts = 1, list(range(9)), [58 * i for i in range(9)]
             self.bounds = [2**58 + 2**12] * 9
 
     def call(self, name, *elements):
@@ -37,7 +43,7 @@ class Field:
 
     def value(self, limbs):
         pairs = zip(limbs, self.order, strict=True)
-        return self.scale * sum(limb << self.bits * i for limb, i in pairs) % P
+        return self.scale * sum(limb << self.starts[i] for limb, i in pairs) % P
 
     def within(self, limbs, weight):
         return all(abs(x) <= weight * bound for x, bound in zip(limbs, self.bounds, strict=True))
@@ -48,7 +54,7 @@ class Field:
             signs = [self.random.choice([1, 1, -1]) for _ in range(3)]
             pairs = zip(self.bounds, self.order, strict=True)
             return [signs[i % 3] * weight * bound for bound, i in pairs]
-        mask = 2**self.bits - 1
+        mask = 2 ** self.starts[1] - 1
         return [
             self.random.choice([0, 1, -1, mask, top, -top, self.random.randint(-top, top)])
             for top in (weight * bound for bound in self.bounds)
@@ -84,8 +90,8 @@ def test_sums_and_halves(field):
 
 
 def test_output_is_fully_reduced(field):
-    top = len(field.order) - 1
-    limbs_of_p = [P >> field.bits * i if i == top else 2**field.bits - 1 for i in field.order]
+    ends = [*field.starts[1:], 521]
+    limbs_of_p = [2 ** (ends[i] - field.starts[i]) - 1 for i in field.order]
     for multiple in range(-4, 5):
         for offset in range(-12, 13):
             limbs = [multiple * limb for limb in limbs_of_p]

@@ -9,7 +9,7 @@ import random
 import pytest
 
 import gen_weierstrass
-from cbuild import load_c, needs_cpu
+from cbuild import IFMA_TWIN, load_c, needs_cpu
 from weierstrass_curves import CURVES, Curve
 from weierstrass_tables import base_table, split
 
@@ -78,6 +78,12 @@ def test_every_scalar_on_a_small_curve(p, window, passes, tmp_path):
             marks=needs_cpu("avx2"),
         ),
         ("nistp256", "-include p256_field.h -include base_nistp256.h"),
+        ("nistp521", f"{IFMA_TWIN} -include p521_ifma.h -include base_nistp521_ifma.h"),
+        (
+            "nistp256",
+            f"{IFMA_TWIN} -include p256_field.h -include base_nistp256.h "
+            "-include quad_p256.h -include variable_base_ifma.h",
+        ),
     ],
 )
 def test_runs_of_zero_and_extreme_digits(name, flags):

@@ -81,7 +81,10 @@ def _doubt(
     """Why a run with no complaint from Valgrind still proves nothing."""
     if failure := conversation.failure:
         if "SIGILL" in failure.reason:
-            return f"{valgrind_version()} does not know one of its instructions (such as AVX-512)"
+            return (
+                f"{valgrind_version()} does not know one of its instructions; "
+                "if the compiler chose AVX-512, add -mno-avx512f"
+            )
         if re.search("debuginfo|dwarf", conversation.ending.output, re.IGNORECASE):
             return f"{valgrind_version()} cannot read its debugging format"
         return f"it does not finish under Valgrind: {failure.reason}"

@@ -1,6 +1,8 @@
 /* Exposes both scalar multiplications. A curve, a field and a table are chosen with -include. */
 #include "fixed_base.h"
+#ifndef OWN_POINT_MULTIPLY
 #include "variable_base.h"
+#endif
 
 void crypto_declassify(void *bytes, unsigned long long length) {
     (void)bytes, (void)length;
