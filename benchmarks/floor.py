@@ -2,16 +2,16 @@
 
     PYTHONPATH=src .venv/*/bin/python benchmarks/floor.py curve25519/mulx kummer/avx2
 
-Valgrind counts how often each instruction runs. Multiply a count by the cycles for which such an
-instruction occupies the multiplier to get a floor for that arithmetic on a given core.
+Multiply a count by the cycles for which such an instruction occupies the multiplier to get a floor
+for that arithmetic on a given core.
 """
 
+import json
 import re
 import subprocess
 import sys
 import tempfile
 from collections import Counter
-from itertools import pairwise
 from pathlib import Path
 
 from crosscheck import checked_program
@@ -22,40 +22,23 @@ from dhbench.running.program import Program
 # In the disassembly of x86-64. An imul with one operand has a result of two words.
 KINDS = {
     "64 x 64 -> 128": re.compile(r"mulx|i?mulq?\s+(%\w+|\S*\(\S*\))\s*(#.*)?$"),
-    "256-bit vector": re.compile(r"v(mulpd|pmulu?dq|fn?m(add|sub)\d+pd)\s.*%ymm"),
+    "256-bit vector": re.compile(r"v(mulpd|pmulu?dq|pmullq|fn?m(add|sub)\d+pd)\s.*%ymm"),
+    "IFMA": re.compile(r"vpmadd52"),
     "carry-less": re.compile(r"v?pclmul"),
 }
 
 
 def executions(program: Program) -> Counter[int]:
-    """How often the instruction at each address runs inside one call of crypto_dh."""
+    """How often the instruction at each address runs in a process that calls crypto_dh once."""
     assert program.sizes
     with tempfile.NamedTemporaryFile("r") as profile:
-        options = ["--dump-instr=yes", "--dump-line=no", "--toggle-collect=crypto_dh"]
-        options += ["--compress-pos=no", "--compress-strings=no"]
         secret = "5a" * program.sizes[0]
         (answer,) = program.ask([f"plain keypair {secret}"])
-        program.converse(
-            [f"plain shared {secret} {outcome_of(answer).output.hex()}"],
-            under=[
-                "valgrind",
-                "--tool=callgrind",
-                f"--callgrind-out-file={profile.name}",
-                *options,
-            ],
-        )
-        lines = profile.read().splitlines()
-
-    counts: Counter[int] = Counter()
-    in_program = False
-    for before, line in pairwise(lines):
-        if line.startswith("ob="):
-            in_program = Path(line[3:]) == program.path.resolve()
-        # The line after "calls=" holds the cost of a whole call.
-        elif in_program and line.startswith("0x") and not before.startswith("calls="):
-            address, count = line.split()
-            counts[int(address, 16)] += int(count)
-    return counts
+        stepper = [sys.executable, str(Path(__file__).with_name("single_step.py")), profile.name]
+        request = f"plain shared {secret} {outcome_of(answer).output.hex()}"
+        if failure := program.converse([request], under=stepper).failure:
+            raise UsageError(f"stepping failed: {failure.reason}")
+        return Counter(dict(json.load(profile)))
 
 
 def main() -> None:
@@ -71,7 +54,7 @@ def main() -> None:
                 if pattern.match(instruction):
                     totals[kind] += counts[int(address, 16)]
         found = ", ".join(f"{count:,} {kind}" for kind, count in totals.items() if count)
-        print(f"{selector}: {counts.total():,} instructions; {found}")
+        print(f"{selector}: {found}")
 
 
 if __name__ == "__main__":

@@ -14,18 +14,18 @@ from dhbench import stats
 from dhbench.records import Build, Run, Timing
 from dhbench.tarball import read_run
 
-OUR_P521 = "nistp521/avx2 nistp521/chunghasan nistp521/schoolbook"
+OUR_P521 = "nistp521/ifma nistp521/avx2 nistp521/chunghasan nistp521/schoolbook"
 # Ours, the peers, and the targets for the shared secret and the key pair.
 LINES = [
-    ("curve25519/fma curve25519/mulx", "curve25519/scalarmult-s2n*", 0.99, 0.95),
-    ("kummer/avx2", "kummer/scalarmult-*", 0.97, 0.97),
-    ("nistp224xy/int64", "nistp224xy/openssl", 0.55, 0.40),
-    ("nistp256/montgomery", "nistp256/scalarmult-s2n* nistp256/openssl", 1.00, 1.10),
+    ("curve25519/*fma curve25519/mulx", "curve25519/scalarmult-s2n*", 0.99, 0.95),
+    ("kummer/ifma kummer/avx2", "kummer/scalarmult-*", 0.97, 0.97),
+    ("nistp224xy/ifma nistp224xy/int64", "nistp224xy/openssl", 0.55, 0.40),
+    ("nistp256/ifma nistp256/montgomery", "nistp256/scalarmult-s2n* nistp256/openssl", 1.00, 1.10),
     (OUR_P521, "nistp521/openssl", 0.65, 0.65),
-    ("curve448/fma", "curve448/decaf", 0.80, 0.80),
-    ("sect283k1/frobenius", "sect283k1/openssl", 0.06, 0.04),
-    ("ec2n155/clmul", "ec2n155/openssl", 0.07, 0.05),
-    ("brainpoolp256r1/montgomery", "brainpoolp256r1/openssl", 0.22, 0.08),
+    ("curve448/*fma", "curve448/decaf", 0.80, 0.80),
+    ("sect283k1/vpclmul sect283k1/frobenius", "sect283k1/openssl", 0.06, 0.04),
+    ("ec2n155/*clmul", "ec2n155/openssl", 0.07, 0.05),
+    ("brainpoolp256r1/ifma brainpoolp256r1/montgomery", "brainpoolp256r1/openssl", 0.22, 0.08),
     ("curve25519/mulx", "curve25519/openssl", 0.95, 0.35),
     ("kummer/avx2", "curve25519/openssl", 0.65, None),
     ("nistp224xy/fp-avx2", "nistp224xy/openssl", 1.1, None),
