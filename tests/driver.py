@@ -53,7 +53,9 @@ def needs_programs(*names):
 
 
 def environment(**more):
-    return {**os.environ, "PYTHONPATH": str(ROOT / "src"), **{k: str(v) for k, v in more.items()}}
+    # Containers often forbid bytecode, and then each of hundreds of starts compiles the package.
+    ours = {"PYTHONPATH": ROOT / "src", "PYTHONDONTWRITEBYTECODE": "", **more}
+    return {**os.environ, **{name: str(value) for name, value in ours.items()}}
 
 
 def dhbench(*arguments, stdin=None, **more):
