@@ -1,4 +1,5 @@
 import json
+import py_compile
 import tarfile
 
 import pytest
@@ -77,6 +78,7 @@ def test_the_bundle_holds_sources_and_named_files_but_no_binaries(tmp_path):
     (guest / "dh.c").symlink_to(tmp_path / "outside.c")
     (guest / "loop").symlink_to(guest)
     (guest / "dh.o").write_bytes(b"\x7fELF")
+    py_compile.compile(paths.__file__, doraise=True)
     (tmp_path / "flags").write_text("gcc -O1\n")
     options = ["--tree", f"{tmp_path}/tree", f"--compilers={tmp_path}/flags", "--compiler", "cc -O"]
     write_bundle(tmp_path / "bundle", options)

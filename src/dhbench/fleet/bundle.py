@@ -23,7 +23,7 @@ def write_bundle(target: Path, options: Sequence[str]) -> None:
         if not path.exists():
             raise UsageError(f"{path} is missing, so this dhbench cannot be shipped")
     shipped |= {
-        f"src/dhbench/{each.name}": each for each in package.iterdir() if each != paths.DATA
+        f"src/dhbench/{each.name}": each for each in _children(package) if each != paths.DATA
     }
     remote_options = shlex.join(_ship_paths(options, shipped)).encode(errors="surrogateescape")
     with tarfile.open(target, "w:gz", compresslevel=3) as archive:
@@ -62,9 +62,14 @@ def _sources(name: str, path: Path, above: tuple[Path, ...] = ()) -> Iterator[tu
     if path.is_file():
         yield name, path
     elif path.is_dir() and path.resolve() not in above:
-        for each in sorted(path.iterdir()):
-            if each.name != "__pycache__" and not each.name.startswith("."):
-                yield from _sources(f"{name}/{each.name}", each, (*above, path.resolve()))
+        for each in _children(path):
+            yield from _sources(f"{name}/{each.name}", each, (*above, path.resolve()))
+
+
+def _children(folder: Path) -> Iterator[Path]:
+    for each in sorted(folder.iterdir()):
+        if each.name != "__pycache__" and not each.name.startswith("."):
+            yield each
 
 
 def _add(archive: tarfile.TarFile, name: str, data: bytes) -> None:
