@@ -2,12 +2,13 @@
 
 import pytest
 
-# A file in these folders compiles C or builds a site once for all its tests, in each worker.
-COSTLY_SET_UP = {"arith", "rns", "site"}
+# A file's tests usually share compiled C, a site or a checked tree, which each worker would make
+# again, so a file stays on one worker. These folders hold long tests that share nothing.
+SPREAD = {"bundled", "lint"}
 
 
 @pytest.hookimpl(tryfirst=True)  # xdist reads the marks in its own hook
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in COSTLY_SET_UP:
+        if item.path.parent.name not in SPREAD:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))

@@ -8,7 +8,6 @@ import pytest
 
 from driver import ROOT, by_name, checked_rows, dhbench, needs_programs, write_files
 
-pytestmark = pytest.mark.xdist_group("faults")
 FAULTY = Path(__file__).parent / "faulty"
 CLAIMING = ("right", "secret_branch", "secret_index", "declassifies", "heap_overrun")
 HEX = "[0-9a-f]{64}"

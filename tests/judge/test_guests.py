@@ -4,7 +4,6 @@ import pytest
 
 from driver import TOY_API, TOY_SOURCE, add_toy, by_name, checked_rows, dhbench
 
-pytestmark = pytest.mark.xdist_group("guests")
 UNSEEDED = TOY_SOURCE.replace("randombytes(sk, 8)", "getentropy(sk, 8)")
 
 

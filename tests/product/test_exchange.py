@@ -1,13 +1,10 @@
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from dhbench.suite.discover import discover, select
 from dhbench.suite.exam import read_exam
 from driver import COMMAND, dhbench, environment
 
-pytestmark = pytest.mark.xdist_group("exchange")
 CASES = read_exam(select(discover(), ["nistp224"])[0]).cases
 
 

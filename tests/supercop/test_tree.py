@@ -17,7 +17,7 @@ from driver import (
     write_files,
 )
 
-pytestmark = [needs_programs("g++"), pytest.mark.xdist_group("tree")]
+pytestmark = needs_programs("g++")
 
 SCALARMULT = """
 #include "crypto_scalarmult.h"
