@@ -30,6 +30,11 @@ def test_a_call_is_followed_whole_or_is_a_repeat(monkeypatch, room):
         assert logs == call or (not logs and call in followed[:number])
 
 
+def test_logs_that_differ_in_any_one_byte_are_different_paths():
+    calls = [[bytes(at) + b"\1" + bytes(1100 - at)] for at in range(1100)]
+    assert followed_among(calls + calls) == calls + [[]] * len(calls)
+
+
 def test_pieces_that_paths_share_take_room_once(monkeypatch):
     monkeypatch.setattr(paths, "MOST_KEPT_BYTES", 110)
     calls = [[bytes([start]), bytes(100)] for start in range(10)]

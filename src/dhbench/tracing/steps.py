@@ -1,4 +1,4 @@
-"""The steps that measure/trace/tracer/replay.c runs, and the file of registers that they act on.
+"""The steps that measure/trace/tracer/steps.c takes, and the file of registers that they act on.
 
 Taint has one bit for each bit of data. Steps work through one word, `held`.
 """

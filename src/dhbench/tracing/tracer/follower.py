@@ -54,7 +54,7 @@ class Follower:
     def call(self) -> PlannedCall:
         return self._plan.calls[len(self.report.twins)]
 
-    def follow(self, log: Log, event: Event) -> bytes:
+    def follow(self, log: Log, event: Event) -> Log:
         """Gives the log back with its blots."""
         replayed = self._replay.follow(log)
         self.bytes_followed[self.call.operation] += len(log)

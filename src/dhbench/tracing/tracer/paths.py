@@ -12,6 +12,9 @@ from dhbench.tracing.tracer.region import Log
 
 # Once this much is kept, new paths are followed every time.
 MOST_KEPT_BYTES = 160 << 20
+# A kept log is found by every so many of its bytes, since hashing them all takes as long as a
+# replay. The step is odd, so that it meets each byte of a word.
+_SAMPLED = 509
 
 Event = TypeVar("Event", bound=Hashable)
 
@@ -27,7 +30,7 @@ class _Piece(Generic[Event]):
 
 class Paths(Generic[Event]):
     def __init__(
-        self, follow: Callable[[Log, Event], bytes], alike: Callable[[bytes, Log], bool]
+        self, follow: Callable[[Log, Event], Log], alike: Callable[[bytes, Log], bool]
     ) -> None:
         """`follow` gives a log back with its blots, and `alike` compares that with a fresh one."""
         self._follow, self._alike = follow, alike
@@ -55,20 +58,29 @@ class Paths(Generic[Event]):
                 each.followed_in = self._count - 1
         if self._following:
             replayed = self._follow(log, event)
-            piece = piece or self._keep(_Piece(replayed, event))
-            # What earlier calls left in memory may have made a blotted word matter.
-            piece.log = piece.log if piece.log == replayed else replayed
+            if piece is None:
+                piece = self._keep(replayed, event)
+            elif not _same(piece.log, replayed):
+                # What earlier calls left in memory has made a blotted word matter.
+                piece.log = bytes(replayed)
             piece.followed_in = self._count - 1
         assert piece
         self._skipped.append(piece)
         self._next, self.twin = piece.after, piece.followed_in
 
-    def _keep(self, piece: _Piece[Event]) -> _Piece[Event]:
+    def _keep(self, log: Log, event: Event) -> _Piece[Event]:
+        """A new piece. Without room for its log, no later call can be matched with it."""
         # Paths that part only briefly have most of their pieces in common.
-        if piece.log not in self._logs and self._room >= len(piece.log):
-            self._room -= len(piece.log)
-            self._logs[piece.log] = piece.log
-        if piece.log in self._logs:
-            piece.log = self._logs[piece.log]
-            self._next.append(piece)
-        return piece
+        sample = bytes(log[::_SAMPLED])
+        if sample not in self._logs or not _same(self._logs[sample], log):
+            if self._room < len(log):
+                return _Piece(b"", event)
+            self._room -= len(log)
+            self._logs[sample] = bytes(log)
+        self._next.append(_Piece(self._logs[sample], event))
+        return self._next[-1]
+
+
+def _same(kept: bytes, log: Log) -> bool:
+    """`==` would go through a view one byte at a time."""
+    return len(kept) == len(log) and kept.startswith(log)

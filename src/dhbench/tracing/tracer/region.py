@@ -13,9 +13,10 @@ LOOKUP_KEYS = 0x10000
 LOOKUP_BYTES = 0x90000
 CODE = 0x200000
 BYTES = 0x4000000
-# The log lies between the lookup table and the code. It is small enough to stay in the cache.
+# The log lies between the lookup table and the code. It is small enough to stay in the cache, and
+# large enough that the two processes seldom take turns.
 LOG = 0x140000
-LOG_BYTES = 0x40000
+LOG_BYTES = 0x80000
 
 _WORD = struct.Struct("<Q")
 

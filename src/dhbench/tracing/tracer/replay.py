@@ -51,11 +51,11 @@ class _Site(ctypes.Structure):
 
 
 class _Block(ctypes.Structure):
-    _fields_ = words("address first_step instructions runs clock")
+    _fields_ = words("address first_step instructions runs clock slow_runs code")
 
 
 class _Progress(ctypes.Structure):
-    _fields_ = words("clock first_public depth shallowest_choice")
+    _fields_ = words("clock first_public depth shallowest_choice may_return")
 
 
 class _Stretch(ctypes.Structure):
@@ -74,7 +74,7 @@ class Replay:
         self.blocks: list[Block] = []
         # The number of each site, in the order in which they were found.
         self.sites: dict[tuple[Instruction, Sink], int] = {}
-        self.registers = (ctypes.c_ubyte * _FILE_BYTES).in_dll(library, "taint")
+        self.registers = (ctypes.c_ubyte * _FILE_BYTES).in_dll(library, "file")
         self.progress = _Progress.in_dll(library, "progress")
         self._steps = (ctypes.c_char * (_MOST_STEPS * LAYOUT.size)).in_dll(library, "steps")
         self._blocks = (_Block * _MOST_BLOCKS).in_dll(library, "blocks")
@@ -115,11 +115,11 @@ class Replay:
         """Memory gets back the taint that it had at the first rewind."""
         self.library.shadow_rewind()
 
-    def follow(self, log: Log) -> bytes:
+    def follow(self, log: Log) -> Log:
         """Replays a log, and gives it back with all that made no difference blotted out."""
         writable = bytearray(log) if isinstance(log, bytes) else log
         self.library.replay(_start_of(writable), len(log))
-        return bytes(writable)
+        return memoryview(writable)
 
     def alike(self, replayed: bytes, fresh: Log) -> bool:
         """Whether a fresh log would do to the taint just what a replayed one did."""
@@ -147,7 +147,7 @@ class Replay:
 
     def returned(self) -> None:
         """For a function that the tracer ran in the program's place."""
-        self.library.replay_return()
+        self.progress.may_return = 1
 
     def runs(self) -> Iterator[tuple[Block, int]]:
         """The blocks that this call has run, and how often."""
