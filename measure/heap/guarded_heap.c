@@ -118,6 +118,11 @@ static size_t canary_after(const struct block *block) {
     return at_most_a_canary(block->room + block->room_bytes - block->at - (ptrdiff_t)block->size);
 }
 
+/* Even for no bytes, memset makes a masked store, and on a guard page that is very slow. */
+static void *fill(void *at, unsigned char byte, size_t bytes) {
+    return bytes ? memset(at, byte, bytes) : at;
+}
+
 static void place(struct block *block, size_t size, size_t alignment) {
     uintptr_t room = (uintptr_t)block->room, at;
     if (!block->guarded)
@@ -129,8 +134,8 @@ static void place(struct block *block, size_t size, size_t alignment) {
     block->at = block->room + (at - room);
     block->size = size;
     block->canary = heap.paint ^ 0xc9; /* it varies, so no stray value equals it every time */
-    memset(block->at - canary_before(block), block->canary, canary_before(block));
-    memset(block->at + size, block->canary, canary_after(block));
+    fill(block->at - canary_before(block), block->canary, canary_before(block));
+    fill(block->at + size, block->canary, canary_after(block));
     block->next = *bucket(block->at);
     *bucket(block->at) = block;
 }
@@ -152,7 +157,7 @@ static void *allocate(size_t size, size_t alignment, unsigned char paint) {
         return 0;
     }
     /* Room for a larger block is newly mapped, and so zero already. */
-    return paint || block->room_bytes <= page ? memset(block->at, paint, size) : block->at;
+    return paint || block->room_bytes <= page ? fill(block->at, paint, size) : block->at;
 }
 
 /* By words, since some libraries free thousands of blocks in one call. */

@@ -8,7 +8,7 @@ from typing import TypeVar
 Key = TypeVar("Key")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Executed:
     # The file of machine code, and the address within it that objdump and gdb show.
     module: str

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from dhbench.results.scheme_table import SchemeTable
@@ -58,30 +59,30 @@ class Operation:
     # The inputs on which its first output may lie.
     overlaps: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[str, ...]:
         return self._buffers(Role.INPUT)
 
-    @property
+    @cached_property
     def outputs(self) -> tuple[str, ...]:
         return self._buffers(Role.OUTPUT, Role.GROWING_OUTPUT)
 
-    @property
+    @cached_property
     def given(self) -> tuple[str, ...]:
         """The names of all that determines its result."""
         return (self.draws, *self.inputs) if self.draws else self.inputs
 
-    @property
+    @cached_property
     def secrets(self) -> tuple[str, ...]:
         """The names of what it is given in secret. An operation that verifies has none."""
         return tuple(name for name in self.given if name in (self.draws, SECRET_KEY))
 
-    @property
+    @cached_property
     def is_batch(self) -> bool:
         """Whether it takes many items. A refusal of one then leaves the others' results."""
         return bool(self._buffers(Role.COUNT))
 
-    @property
+    @cached_property
     def varying(self) -> tuple[str, ...]:
         """The names of the buffers whose length may differ from case to case."""
         if self.is_batch:

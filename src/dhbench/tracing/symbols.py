@@ -2,13 +2,14 @@
 
 import bisect
 import functools
+import itertools
 import re
 import shutil
 import subprocess
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
@@ -18,8 +19,7 @@ from dhbench.tracing.report import Location
 _FILE_AND_LINE = re.compile(r"(.+):([1-9]\d*)")
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """A function and a line in it. Each part is empty where it is not known."""
 
     function: str = ""
@@ -58,13 +58,10 @@ def addresses_in(path: Path, offsets: list[int]) -> list[int]:
     if not path.is_file():
         return offsets
     with path.open("rb") as file:
-        segments = [each.header for each in ELFFile(file).iter_segments("PT_LOAD")]
+        headers = [each.header for each in ELFFile(file).iter_segments("PT_LOAD")]
+    segments = [(range(h.p_offset, h.p_offset + h.p_filesz), h.p_vaddr) for h in headers]
     return [
-        next(
-            offset - each.p_offset + each.p_vaddr
-            for each in segments
-            if 0 <= offset - each.p_offset < each.p_filesz
-        )
+        next(offset - span.start + address for span, address in segments if offset in span)
         for offset in offsets
     ]
 
@@ -81,11 +78,12 @@ def _frames_in(path: Path, offsets: list[int]) -> dict[int, list[Frame]]:
             bisect.bisect_left(addresses, each.start) : bisect.bisect_left(addresses, each.stop)
         ]
     }
-    frames = {}
-    for index, (offset, address) in enumerate(zip(offsets, addresses, strict=True)):
-        where = f"{path.name}+{address:#x}"
-        lines = described[index].splitlines() if index < len(described) else []
-        found = [_frame(*pair, where) for pair in zip(lines[::2], lines[1::2], strict=False)]
+    # Neighbouring instructions mostly have the same description.
+    parsed = {text: list(_parse(text)) for text in set(described)}
+    frames, name = {}, path.name
+    for offset, address, text in itertools.zip_longest(offsets, addresses, described):
+        where = f"{name}+{address:#x}"
+        found = [Frame(*each, where) for each in parsed.get(text, ())]
         # In a stripped library, addr2line names whichever exported function comes before.
         guessed = exported and address not in within
         if not found or (guessed and not found[0].line):
@@ -102,11 +100,13 @@ def _addr2line(path: Path) -> str:
     return "addr2line"
 
 
-def _frame(function: str, place: str, address: str) -> Frame:
-    function = "" if function == "??" else function
-    if found := _FILE_AND_LINE.match(place.rpartition("/")[2]):
-        return Frame(function, found[1], int(found[2]), address)
-    return Frame(function, address=address)
+def _parse(description: str) -> Iterator[tuple[str, str, int]]:
+    """The function, file and line of each frame."""
+    lines = description.splitlines()
+    for function, place in zip(lines[::2], lines[1::2], strict=False):
+        found = _FILE_AND_LINE.match(place.rpartition("/")[2])
+        file, line = (found[1], int(found[2])) if found else ("", 0)
+        yield "" if function == "??" else function, file, line
 
 
 @functools.cache

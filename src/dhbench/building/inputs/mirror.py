@@ -55,9 +55,9 @@ class Mirror:
 
     def originals(self, seen: Iterable[Path]) -> list[Path]:
         """The user's files behind paths that a tool saw, without the copy's own."""
-        work, found = self.work, []
+        work, root, found = self.work, self.root.parts, []
         for path in seen:
-            if not path.is_relative_to(self.root):
+            if path.parts[: len(root)] != root:
                 found.append(path)
             elif not path.resolve().is_relative_to(work):
                 # After a link, ".." is not the folder that its spelling suggests.

@@ -1,5 +1,6 @@
 """The record of what one build has read, as its tools report it."""
 
+import functools
 import os
 import re
 from collections.abc import Iterable
@@ -30,10 +31,15 @@ class Inputs:
         return outside
 
     def watch(self, mirror: Mirror, paths: Iterable[Path]) -> None:
-        for path in mirror.originals(paths):
-            # One missing folder stands for all that could be in it.
-            missing = [each for each in path.parents if not os.path.lexists(each)]
-            self.watched.add(str(missing[-1] if missing else path))
+        @functools.cache
+        def first_missing(folder: Path) -> Path | None:
+            """One missing folder stands for all that could be in it."""
+            above = first_missing(folder.parent) if folder != folder.parent else None
+            return above or (None if os.path.lexists(folder) else folder)
+
+        self.watched.update(
+            str(first_missing(each.parent) or each) for each in mirror.originals(paths)
+        )
 
 
 def digest_of(paths: Iterable[str], directory: Path) -> str:
