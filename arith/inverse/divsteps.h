@@ -195,7 +195,9 @@ static inline void divsteps_divide(uint64_t *out, const uint64_t *top, const uin
     int64_t m[DIVSTEPS_MAX_LIMBS] = {0}, f[DIVSTEPS_MAX_LIMBS] = {0}, g[DIVSTEPS_MAX_LIMBS] = {0};
     int64_t d[DIVSTEPS_MAX_LIMBS] = {0}, e[DIVSTEPS_MAX_LIMBS] = {0}, zeta = -1;
     divsteps_from_words(m, modulus, bits);
-    divsteps_from_words(f, modulus, bits);
+    /* The barrier keeps m, on which the code branches, out of any vector that holds secrets. */
+    for (int i = 0; i < limbs; i++)
+        f[i] = (int64_t)ct_barrier((uint64_t)m[i]);
     divsteps_from_words(g, bottom, bits);
     divsteps_from_words(e, top, bits);
 
