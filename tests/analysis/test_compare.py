@@ -18,9 +18,11 @@ from made_up import caveats
 
 
 def run_of(shared=100_000, keypair=30_000, unit="cycles", source="a", machine="m", **build):
+    times = {"shared": shared, "keypair": keypair, "batch": build.pop("batch", None)}
     samples = {
         name: Series(unit=unit, rounds=[Round(values=[value] * 4, gates="....")] * 5)
-        for name, value in (("shared", shared), ("keypair", keypair))
+        for name, value in times.items()
+        if value
     }
     build = {"status": "ok", "compiler": "gcc -O2", "constant_time": "pass", **build}
     build = {"validates": True, "secrets_left_bytes": 0, **build}
@@ -64,6 +66,14 @@ def test_verdicts(new, verdict):
     (change,) = compare(run_of(), run_of(**new), 0.02)
     assert change.verdict == verdict
     assert change.regression == (verdict not in ("same", "faster", "untimed"))
+
+
+def test_to_lose_a_batch_is_slower_if_it_beat_the_single_calls():
+    (change,) = compare(run_of(batch=25_000), run_of(), 0.02)
+    assert (change.verdict, change.regression) == ("slower", True)
+    assert "no batch any more, and single calls take 300.0% longer" in change.setbacks[0].why
+    assert compare(run_of(batch=100_000), run_of(), 0.02)[0].verdict == "same"
+    assert compare(run_of(), run_of(batch=25_000), 0.02)[0].verdict == "same"
 
 
 def test_a_leak_is_new_wherever_there_was_none():

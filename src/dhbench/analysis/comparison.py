@@ -206,6 +206,9 @@ def _compare_times(change: Change, old: Entry, new: Entry, threshold: float) -> 
         name = next(name for name in timed if verdicts[name] == "slower")
         title = new.scheme.operations[name].title
         return [Setback("slower", f"{title} takes {change.ratios[name][0] - 1:.1%} longer")]
+    elif timed and new.run.manifest.complete and (lost := _lost_batch(old, new, threshold)):
+        change.outcome = "slower"
+        return [lost]
     # Under -march=native, or with dispatch at run time, another CPU runs other instructions.
     elif change.outcome == "unclear" and old.run.host.features == new.run.host.features:
         for name in (name for name in timed if verdicts[name] == "unclear"):
@@ -215,6 +218,18 @@ def _compare_times(change: Change, old: Entry, new: Entry, threshold: float) -> 
                 title = new.scheme.operations[name].title
                 return [Setback("slower", f"{title} runs {now - was:,} more instructions")]
     return []
+
+
+def _lost_batch(old: Entry, new: Entry, threshold: float) -> Setback | None:
+    """Those who called a batch that is gone must make single calls."""
+    for batch, single in new.scheme.batches.items():
+        was, now = old.timing(batch), new.timing(single)
+        if was and now and not new.timing(batch):
+            ratio = stats.ratio(now, was)
+            if verdict_of(ratio, threshold) == "slower":
+                why = f"it has no batch any more, and single calls take {ratio[0] - 1:.1%} longer"
+                return Setback("slower", why)
+    return None
 
 
 def _differences(old: Entry, new: Entry) -> list[str]:
