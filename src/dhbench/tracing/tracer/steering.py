@@ -71,7 +71,7 @@ class Steering:
 
     @property
     def _follows_all(self) -> bool:
-        return self._plan.mode == "values" or self._detour is not None
+        return self._plan.mode != "taint" or self._detour is not None
 
     def _log(self, event: Event) -> None:
         add = self._follower.follow if self._follows_all else self._paths.add
