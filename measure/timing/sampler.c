@@ -19,6 +19,7 @@ enum {
     /* Vector units take most of a millisecond to reach full speed, and slow again when idle. */
     FIRST_WARMING_NS = 1000000,
     WARMING_NS = 200000,
+    MOST_WARMING_NS = 200000000,
     SLOW_NS = 50000000,
     DEAR_INPUTS_NS = 300000000,
 };
@@ -58,10 +59,10 @@ static int is_quiet(struct reading reading) {
     return laps == 0 || (quiet_low <= level && level <= quiet_high);
 }
 
-static long context_switches(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
-    return usage.ru_nivcsw;
+static struct rusage usage(void) {
+    struct rusage so_far;
+    getrusage(RUSAGE_THREAD, &so_far);
+    return so_far;
 }
 
 /* Returns how long that took. */
@@ -87,7 +88,7 @@ static int take_sample(const struct operation *operation, int is_long) {
     int64_t ticks;
     int interrupted;
 
-    long switches = context_switches();
+    long switches = usage().ru_nivcsw;
     int core = sched_getcpu();
     struct reading before = meter_before();
     int64_t start = wall_nanoseconds();
@@ -105,7 +106,7 @@ static int take_sample(const struct operation *operation, int is_long) {
         ticks -= heartbeat_cost(start, start + wall);
     else
         interrupted |= heartbeat_cost(start, start + wall) != 0;
-    interrupted |= context_switches() != switches;
+    interrupted |= usage().ru_nivcsw != switches;
     const char *event = sched_getcpu() != core ? "m" : interrupted ? "i" : ".";
 
     reply("sample %s %lld %lld %s", operation->name, (long long)ticks, (long long)wall, event);
@@ -149,6 +150,17 @@ static void warm(const struct operation *operation, int64_t nanoseconds) {
         operation->warm();
 }
 
+/* A collected heap takes new pages at every call until its first collection, and then no more. */
+static void warm_at_first(const struct operation *operation) {
+    int64_t end = wall_nanoseconds() + MOST_WARMING_NS;
+    warm(operation, FIRST_WARMING_NS / 2);
+    long faults;
+    do {
+        faults = usage().ru_minflt;
+        warm(operation, FIRST_WARMING_NS / 2);
+    } while (usage().ru_minflt != faults && wall_nanoseconds() < end);
+}
+
 void sampler_round(const struct operation *operation) {
     /* Once one operation has waited in vain, the driver had better try another core. */
     static int gave_up;
@@ -175,10 +187,12 @@ void sampler_round(const struct operation *operation) {
         /* With no patience at all, the driver wants samples whatever the noise. */
         if (patience > 0 && waited >= patience)
             break;
-        if ((cooled || taken == 0) && !is_long)
-            warm(operation, taken == 0 ? FIRST_WARMING_NS : WARMING_NS);
         if (is_long)
             heartbeat_dodge(length);
+        else if (taken == 0)
+            warm_at_first(operation);
+        else if (cooled)
+            warm(operation, WARMING_NS);
         good += take_sample(operation, is_long);
         collect(operation);
     }

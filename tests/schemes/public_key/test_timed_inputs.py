@@ -68,3 +68,22 @@ def test_keys_made_in_advance_are_caught(tmp_path):
     build = timed_build(tmp_path)
     assert build.status == "wrong"
     assert "does not follow from the randomness of its own call" in build.reason
+
+
+def test_warming_goes_on_while_calls_take_new_pages(tmp_path):
+    """After the two trial calls, each outlasts a stretch of warming, and twenty take a page."""
+    growing = f"""
+        static char asked[64];
+        static volatile char heap[24][4096];
+        static int calls;
+        if (!*asked) pread(0, asked, 63, 0);
+        if (strstr(asked, "sampler") && ++calls > 2) {{
+            if (calls <= 22) heap[calls][0] = 1;
+            usleep(1000);
+            if (calls == 2 + 20 + 16) fclose(fopen("{tmp_path}/warmed", "w"));
+        }}
+        randombytes(sk, 8);
+    """
+    add_toy(tmp_path, "growing", files={"dh.c": TOY_SOURCE.replace("randombytes(sk, 8);", growing)})
+    assert timed_build(tmp_path).status == "ok"
+    assert (tmp_path / "warmed").exists()
