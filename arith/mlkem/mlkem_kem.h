@@ -19,7 +19,7 @@
 
 /* The most stack that each operation takes, for erase.h. With AVX-512, the permutation needs none.
  */
-#if KECCAK_WAYS == 4 && defined(__AVX512VL__)
+#if KECCAK_WAYS >= 4 && defined(__AVX512VL__)
 #define MLKEM_STACK(k2, k3, k4) (MLKEM_K == 2 ? (k2) : MLKEM_K == 3 ? (k3) : (k4))
 #else
 #define MLKEM_STACK(k2, k3, k4) (2048 + (MLKEM_K == 2 ? (k2) : MLKEM_K == 3 ? (k3) : (k4)))

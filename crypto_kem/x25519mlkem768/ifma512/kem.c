@@ -1,0 +1,10 @@
+#define MLKEM_K 3
+#include "keccak_x8.h"
+#include "mlkem_avx2.h"
+#include "x25519.h"
+#include "f25519_mulx.h"
+#include "quad_p25519.h"
+#include "x25519_table.h"
+#include "xdh_comb_ifma.h"
+#include "xdh_ifma512.h"
+#include "mlkem_hybrid_api.h"
