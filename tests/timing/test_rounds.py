@@ -9,6 +9,7 @@ from dhbench.constant_time.leakage import THRESHOLD, welch_t
 from dhbench.host.machine import Cores
 from dhbench.host.process import Interrupted
 from dhbench.host.progress import Progress
+from dhbench.results import stats
 from dhbench.results.faults import wrong
 from dhbench.timing.contest import Contest
 from dhbench.timing.gating import Meter, QuietLevel
@@ -210,3 +211,13 @@ def test_the_leakage_statistic_sees_a_shift_through_noise(shift, leaks):
         return [round(rng.gauss(centre, 40) * rng.choice([1, 1, 1.6])) for _ in range(3000)]
 
     assert (abs(welch_t(times(90_000 + shift), times(90_000))) > THRESHOLD) == leaks
+
+
+def test_a_settled_subject_is_not_summed_up_again_for_the_rounds_of_another(monkeypatch):
+    summed, summarise = [], stats.summarise
+    monkeypatch.setattr(stats, "summarise", lambda n, s: summed.append(n) or summarise(n, s))
+    settled, restless = measure(
+        FakeProgram(steady), FakeProgram(lambda number, core: (1000 + 300 * (number % 2), 1.0))
+    )
+    assert restless.rounds("quote") > 2 * settled.rounds("quote")
+    assert summed.count("0/shared") <= settled.rounds("quote")

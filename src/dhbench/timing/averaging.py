@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from dhbench.results.inputs import input_times
 from dhbench.timing import variation
 from dhbench.timing.plan import Plan
 from dhbench.timing.subject import Role, Subject
@@ -62,7 +61,7 @@ class Averaging:
         orders = []
         for name in names if subject.script.may_vary else ():
             # Rivals are chosen among on the same inputs, and every quoting round has new ones.
-            seen = input_times(subject.quoted(name))
+            seen = subject.input_times(name)
             start = max(seen, default=first_fresh) + 1 if role == "quote" else 0
             orders.append(Order(name, range(start, start + _USUAL_ROUND), every=False))
         return orders
@@ -92,7 +91,7 @@ class Averaging:
                 if not self.rounds_owed(subject):
                     # All its inputs may show that a few early ones were only unlucky.
                     for name in list(subject.means):
-                        if not (subject.varies(name) or variation.may_vary(subject.quoted(name))):
+                        if not (subject.varies(name) or subject.may_vary(name)):
                             subject.drop_mean(name)
 
     def _affordable(self, leaders: Sequence[Subject]) -> int:
@@ -113,15 +112,15 @@ class Averaging:
 
     def _owed(self, subject: Subject, operation: str) -> list[int]:
         assert subject.script.inputs
-        repeatable, rounds = subject.script.inputs.repeatable, subject.quoted(operation)
+        repeatable = subject.script.inputs.repeatable
         if count := subject.means.get(operation):
             # A second try of a call with randomness of its own would be another call.
-            tries, times = variation.MOST_TRIES if repeatable else 1, input_times(rounds)
+            tries, times = variation.MOST_TRIES if repeatable else 1, subject.input_times(operation)
             settled = {n for n, each in times.items() if each.kept or each.tries >= tries}
             return [number for number in range(count) if number not in settled]
         if subject.script.inputs.family in self._counts or not repeatable:
             return []
-        return [] if subject.varies(operation) else variation.unconfirmed(rounds)
+        return [] if subject.varies(operation) else subject.unconfirmed(operation)
 
     def _next_inputs(self, subject: Subject, operation: str) -> list[int]:
         assert subject.script.inputs

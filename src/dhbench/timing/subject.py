@@ -1,16 +1,17 @@
 """One program to be timed, and the rounds that it has had so far."""
 
+import functools
 import math
 import statistics
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from dhbench.harness.program import Answer, Program
 from dhbench.results import stats
 from dhbench.results.faults import Fault
-from dhbench.results.inputs import input_times
+from dhbench.results.inputs import InputTime, input_times
 from dhbench.results.records import Round, Series, Timing
 from dhbench.timing import variation
 from dhbench.timing.gating import Meter, Reading, Sample, gate
@@ -18,6 +19,9 @@ from dhbench.timing.gating import Meter, Reading, Sample, gate
 Role = Literal["choose", "quote", "average"]
 # The sampler takes at least this many samples in a round, so all rivals have had these inputs.
 _CHOOSING_INPUTS = 4
+
+Asked = ParamSpec("Asked")
+Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,22 @@ class Script:
     inputs: Inputs | None = None
 
 
+def _remembered(
+    method: Callable[Concatenate["Subject", Asked], Found],
+) -> Callable[Concatenate["Subject", Asked], Found]:
+    """Until the subject changes. The schedule asks about all subjects after any has had a round."""
+
+    @functools.wraps(method)
+    def recall(subject: "Subject", /, *words: Asked.args, **named: Asked.kwargs) -> Found:
+        key = method, words, *named.items(), subject.competes, subject.outrun, bool(subject.fault)
+        if key not in subject.worked_out:
+            subject.worked_out[key] = method(subject, *words, **named)
+        found: Found = subject.worked_out[key]
+        return found
+
+    return recall
+
+
 @dataclass(eq=False)
 class Subject:
     script: Script
@@ -64,6 +84,7 @@ class Subject:
     series: dict[str, Series] = field(default_factory=dict)
     # For each operation that varies, the number of inputs in its mean.
     means: dict[str, int] = field(default_factory=dict)
+    worked_out: dict[object, Any] = field(default_factory=dict)
     _seconds: dict[str, float] = field(default_factory=dict)
     _mean_seconds: dict[str, float] = field(default_factory=dict)
     # Each round's lines, compressed: they are most of a large run's memory.
@@ -84,6 +105,19 @@ class Subject:
         rounds = self.series[operation].rounds if operation in self.series else []
         return [each for each in rounds if each.role != "choose"]
 
+    @_remembered
+    def input_times(self, operation: str) -> dict[int, InputTime]:
+        return input_times(self.quoted(operation))
+
+    @_remembered
+    def unconfirmed(self, operation: str) -> list[int]:
+        return variation.unconfirmed(self.quoted(operation))
+
+    @_remembered
+    def may_vary(self, operation: str) -> bool:
+        return variation.may_vary(self.quoted(operation))
+
+    @_remembered
     def varies(self, operation: str) -> bool:
         inputs, rounds = self.script.inputs, self.quoted(operation)
         # A sample that spans many calls is a mean already.
@@ -93,15 +127,19 @@ class Subject:
 
     def take_mean(self, operation: str, count: int) -> None:
         assert self.script.inputs
+        if self.series[operation].mean_of != count:
+            self.worked_out.clear()
         self.means[operation] = self.series[operation].mean_of = count
         if checksum := self.script.inputs.checksum:
             self.series[operation].work = f"{checksum[:16]}/{operation}"
 
     def drop_mean(self, operation: str) -> None:
+        self.worked_out.clear()
         del self.means[operation]
         self.series[operation].mean_of = 0
 
     def add_round(self, role: Role, samples: str, meter: Meter, level: float | None) -> None:
+        self.worked_out.clear()
         self._raw.append((role, zlib.compress(samples.encode(), 1)))
         for operation, parsed in parse_samples(samples).items():
             seconds = min(sample.nanoseconds for sample in parsed) / 1e9
@@ -137,6 +175,7 @@ class Subject:
     def rounds(self, role: Role) -> int:
         return sum(each == role for each, _ in self._raw)
 
+    @_remembered
     def clean_rounds(self, role: Role) -> int:
         """The number of clean rounds of the operation that has the fewest."""
         if self.script.repeats.keys() - self.series.keys():
@@ -152,6 +191,7 @@ class Subject:
             return None
         return stats.summarise(f"{self.script.name}/{operation}", self.series[operation])
 
+    @_remembered
     def margin(self) -> float:
         """The widest half-interval of its medians, relative to the estimate."""
         steady = [operation for operation in self.series if not self.varies(operation)]
@@ -161,6 +201,7 @@ class Subject:
             default=0 if self.series else math.inf,
         )
 
+    @_remembered
     def choosing_score(self, operation: str) -> float:
         """Lower is better. Between rivals, it never looks at the rounds that are quoted."""
         if self.outrun or not (series := self.series.get(operation)):
