@@ -14,7 +14,7 @@
 
 /* The first batch of inputs is about what a quiet round uses, since a later one cools the core. */
 enum { FEWEST_AT_FIRST = 6, FEWEST_LATER = 2, MOST_AT_ONCE = 18, BATCH_NS_PER_STEP = 8000000 };
-enum { REPEATED_ONE_IN = 4 };
+enum { REPEATED_ONE_IN = 4, TOUCHED_BYTES = 32 << 10, SMALLEST_PAGE = 4096 };
 
 /* The operation in hand is `turns` consecutive steps of each handshake, from step `first`. */
 static const struct entry_point *entry;
@@ -98,12 +98,22 @@ static void keep_for_warming(const struct arguments *from) {
     warming = handshake_arguments(&spare, first);
 }
 
+/* Our own buffers push the heap's end into new pages, where a call's blocks would then fault. */
+static void touch_end_of_heap(void) {
+    volatile unsigned char *end = malloc(TOUCHED_BYTES);
+    for (size_t at = 0; end && at < TOUCHED_BYTES; at += SMALLEST_PAGE)
+        end[at] = 0;
+    free((void *)end);
+}
+
 static int prepare(void) {
     int short_of_inputs = calls == opened * turns;
-    if (short_of_inputs && first == 0)
+    if (short_of_inputs && first == 0) {
         handshakes[opened++] = handshake_allocate();
-    else if (short_of_inputs)
+        touch_end_of_heap();
+    } else if (short_of_inputs) {
         open_batch();
+    }
     int cooled = short_of_inputs && first > 0;
     if (cooled && calls > 0)
         warm(); /* the sampler does not warm for a long call */

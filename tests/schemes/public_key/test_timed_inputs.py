@@ -87,3 +87,27 @@ def test_warming_goes_on_while_calls_take_new_pages(tmp_path):
     add_toy(tmp_path, "growing", files={"dh.c": TOY_SOURCE.replace("randombytes(sk, 8);", growing)})
     assert timed_build(tmp_path).status == "ok"
     assert (tmp_path / "warmed").exists()
+
+
+def test_no_timed_key_pair_that_allocates_meets_a_new_page(tmp_path):
+    """Its secret key is long, so each of the harness's own buffers moves the heap's end."""
+    allocating = f"""
+        static char asked[64];
+        static int calls;
+        if (!*asked) pread(0, asked, 63, 0);
+        struct rusage before, after;
+        getrusage(RUSAGE_SELF, &before);
+        volatile char *block = malloc(9000);
+        block[0] = block[4500] = block[8999] = 1;
+        free((void *)block);
+        getrusage(RUSAGE_SELF, &after);
+        if (strstr(asked, "sampler") && ++calls > 2 && after.ru_minflt != before.ru_minflt)
+            fclose(fopen("{tmp_path}/faulted", "w"));
+        randombytes(sk, CRYPTO_SECRETKEYBYTES);
+    """
+    source = "#include <sys/resource.h>\n" + TOY_SOURCE.replace("randombytes(sk, 8);", allocating)
+    sizes = {"SECRETKEYBYTES": 3000, "PUBLICKEYBYTES": 8, "BYTES": 8}
+    api = "".join(f"#define CRYPTO_{name} {size}\n" for name, size in sizes.items())
+    add_toy(tmp_path, "allocating", files={"dh.c": source, "api.h": api})
+    assert timed_build(tmp_path).status == "ok"
+    assert not (tmp_path / "faulted").exists()
