@@ -1,5 +1,7 @@
 """One built program: sending it requests, and saying what went wrong when it does not answer."""
 
+import contextlib
+import os
 import re
 import signal
 import subprocess
@@ -63,13 +65,15 @@ class Program:
         environment: Mapping[str, str] | None = None,
         guarded_heap: bool = False,
     ) -> Conversation:
-        """`under` is a command, such as Valgrind, to run the program in."""
+        """`core` is for timing. `under` is a command, such as Valgrind, to run the program in."""
         opening = [f"sizes {' '.join(map(str, self.sizes.values()))}"] if self.sizes else []
         wrapped = bool(under or self.toolchain.runner)
         # Emulators and sanitisers reserve far more address space than they use.
         roomy = wrapped or self.sanitized
         environment = {**(sanitizers.ENVIRONMENT if self.sanitized else {}), **(environment or {})}
         report = None
+        if core >= 0:
+            self._move_in_memory()
         with cache.scratch() as folder:
             preloading = self._preload_heap(folder) if guarded_heap else []
             ending = supervise(
@@ -95,6 +99,16 @@ class Program:
         elif not (answered and ending.succeeded):
             fault = self._diagnose(ending, rest)
         return Conversation(whole[len(opening) :], fault, ending)
+
+    def _move_in_memory(self) -> None:
+        """Gives the code other physical pages, by dropping its file from the page cache.
+
+        Unlucky pages can make it several times as slow, in every process for as long as they last.
+        """
+        with contextlib.suppress(OSError), self.path.open("rb") as file:
+            os.fdatasync(file)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            file.read()
 
     def _preload_heap(self, folder: Path) -> list[str]:
         """A command that does so for the program alone, and not for its warden or its emulator."""
