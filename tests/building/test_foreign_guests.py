@@ -118,3 +118,9 @@ def test_mbed_tls_4_is_unsupported_for_its_own_reason(tmp_path):
         pytest.skip(row["reason"])
     assert row["status"] == "unsupported"
     assert "release 4" in row["reason"]
+
+
+def test_a_line_that_starts_with_a_setting_does_not_make_a_list_toml(tmp_path):
+    lines = ["gcc -O2", "GOAMD64=v3 go build"]
+    (tmp_path / "lines").write_text("\n".join(lines))
+    assert [each.command for each in read_flag_sets(tmp_path / "lines")] == lines

@@ -55,7 +55,8 @@ def flag_set_from(line: str, place: str) -> FlagSet:
 
 def read_flag_sets(path: Path) -> list[FlagSet]:
     text = read_text(path)
-    if path.suffix.lower() == ".toml" or re.search(r"^\s*(\[|\w+\s*=)", text, re.MULTILINE):
+    # A setting before a command, as in `GOAMD64=v3 go build`, has a name in capitals.
+    if path.suffix.lower() == ".toml" or re.search(r"^\s*(\[|[a-z_]+\s*=)", text, re.MULTILINE):
         flag_sets = read_toml(path, _CompilersFile).flag_set
     else:
         flag_sets = [
