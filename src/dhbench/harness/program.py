@@ -1,7 +1,5 @@
 """One built program: sending it requests, and saying what went wrong when it does not answer."""
 
-import contextlib
-import os
 import re
 import signal
 import subprocess
@@ -13,7 +11,7 @@ from dhbench.building import elf, harness
 from dhbench.building.toolchain import Toolchain
 from dhbench.harness import sanitizers
 from dhbench.host import cache
-from dhbench.host.process import MIB, MOST_MEMORY, MOST_OUTPUT, Ending, supervise
+from dhbench.host.process import MIB, MOST_MEMORY, MOST_OUTPUT, Ending, copy_program, supervise
 from dhbench.results.faults import Cause, Failure, Fault
 from dhbench.suite.interface import Sizes
 
@@ -72,13 +70,12 @@ class Program:
         roomy = wrapped or self.sanitized
         environment = {**(sanitizers.ENVIRONMENT if self.sanitized else {}), **(environment or {})}
         report = None
-        if core >= 0:
-            self._move_in_memory()
         with cache.scratch() as folder:
             preloading = self._preload_heap(folder) if guarded_heap else []
+            path = self._fresh_copy(folder) if core >= 0 and self.path.exists() else self.path
             ending = supervise(
                 harness.warden(),
-                [*preloading, *under, *self.toolchain.runner, self.path],
+                [*preloading, *under, *self.toolchain.runner, path],
                 folder,
                 seconds=self.timeout * (10 if wrapped else 1),
                 requests="\n".join([*opening, *requests, ""]),
@@ -100,15 +97,13 @@ class Program:
             fault = self._diagnose(ending, rest)
         return Conversation(whole[len(opening) :], fault, ending)
 
-    def _move_in_memory(self) -> None:
-        """Gives the code other physical pages, by dropping its file from the page cache.
-
-        Unlucky pages can make it several times as slow, in every process for as long as they last.
-        """
-        with contextlib.suppress(OSError), self.path.open("rb") as file:
-            os.fdatasync(file)
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            file.read()
+    def _fresh_copy(self, folder: Path) -> Path:
+        """A file keeps its physical pages, and unlucky ones can slow its code severalfold."""
+        (beside := folder / "timed").mkdir()
+        # The program may look for shared libraries in its own folder.
+        for each in set(self.path.parent.iterdir()) - {self.path}:
+            (beside / each.name).symlink_to(each)
+        return copy_program(self.path, beside / self.path.name)
 
     def _preload_heap(self, folder: Path) -> list[str]:
         """A command that does so for the program alone, and not for its warden or its emulator."""

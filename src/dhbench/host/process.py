@@ -6,6 +6,7 @@ import functools
 import os
 import re
 import selectors
+import shutil
 import signal
 import socket
 import subprocess
@@ -30,6 +31,8 @@ _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
 
 # Set on Ctrl-C. Every supervised process is then ended, and its caller gets Interrupted.
 interrupted = threading.Event()
+# A child briefly holds all our open files, and a program that is open for writing cannot start.
+_starting = threading.Lock()
 
 
 class Interrupted(Exception):  # noqa: N818 - not an error
@@ -86,6 +89,13 @@ def supervise(
     return ending
 
 
+def copy_program(program: Path, copy: Path) -> Path:
+    """For a copy that is about to be run, while other threads start processes."""
+    with _starting:
+        shutil.copy(program, copy)
+    return copy
+
+
 def _check_the_machine(command: Sequence[str | Path], ending: Ending) -> None:
     if found := re.search("^machine-fault (.*)", ending.replies, re.MULTILINE):
         raise OSError(found[1])
@@ -124,16 +134,17 @@ def _attempt(
 
         limits = [far_end.fileno(), core, memory, MOST_FILE]
         reply_argument = [] if requests is None else [replies.writer.fileno()]
-        process = subprocess.Popen(
-            [str(word) for word in (warden, *limits, *command, *reply_argument)],
-            cwd=folder,
-            env=environment,
-            stdin=standard_input,
-            stdout=output.writer,
-            stderr=output.writer,
-            pass_fds=[far_end.fileno(), *reply_argument],
-            start_new_session=True,
-        )
+        with _starting:
+            process = subprocess.Popen(
+                [str(word) for word in (warden, *limits, *command, *reply_argument)],
+                cwd=folder,
+                env=environment,
+                stdin=standard_input,
+                stdout=output.writer,
+                stderr=output.writer,
+                pass_fds=[far_end.fileno(), *reply_argument],
+                start_new_session=True,
+            )
         for ours_no_longer in (far_end, output.writer, replies.writer):
             ours_no_longer.close()
         try:

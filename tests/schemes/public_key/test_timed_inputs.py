@@ -111,3 +111,18 @@ def test_no_timed_key_pair_that_allocates_meets_a_new_page(tmp_path):
     add_toy(tmp_path, "allocating", files={"dh.c": source, "api.h": api})
     assert timed_build(tmp_path).status == "ok"
     assert not (tmp_path / "faulted").exists()
+
+
+def test_each_round_runs_its_own_copy_of_the_program(tmp_path):
+    logging = f"""
+        static char asked[64], program[4096];
+        if (!*asked && pread(0, asked, 63, 0) && strstr(asked, "sampler")) {{
+            FILE *log = fopen("{tmp_path}/log", "a");
+            fprintf(log, "%s\\n", realpath("/proc/self/exe", program));
+            fclose(log);
+        }}
+    """
+    add_toy(tmp_path, "logging", logging)
+    assert timed_build(tmp_path).status == "ok"
+    programs = (tmp_path / "log").read_text().splitlines()
+    assert len(set(programs)) == len(programs) >= 3
