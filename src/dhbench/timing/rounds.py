@@ -1,5 +1,6 @@
 """Timing: shuffled rounds of fresh, pinned processes, until every interval is tight."""
 
+import contextlib
 import os
 import random
 import statistics
@@ -17,6 +18,7 @@ from dhbench.timing.contest import Contest
 from dhbench.timing.gating import QUIET_BAND
 from dhbench.timing.journal import Journal, SavedRound
 from dhbench.timing.lanes import Lanes, separate_cores
+from dhbench.timing.placement import Placer
 from dhbench.timing.plan import Plan
 from dhbench.timing.schedule import Schedule
 from dhbench.timing.subject import Role, Subject, parse_samples, readings_in
@@ -54,6 +56,7 @@ class Timer:
         self._round_seconds: dict[Subject, float] = {}
         self._owed: dict[Subject, int] = {}
         self._done = 0
+        self._placer = Placer()
 
     def measure(
         self, subjects: Sequence[Subject], progress: Progress, contests: Sequence[Contest] = ()
@@ -62,6 +65,7 @@ class Timer:
         self._resume(progress)
         with (
             progress.task("Timing", 0, still=True) as task,
+            contextlib.closing(self._placer),
             ThreadPoolExecutor(len(self._free_cores)) as pool,
         ):
             while pending := self._pending():
@@ -131,7 +135,8 @@ class Timer:
         # This thread wakes for each reply. Beside other rounds, it must not wake on their cores.
         os.sched_setaffinity(0, {round_.core} if round_.width > 1 else self._all_cores)
         start = time.monotonic()
-        _, *answers = round_.subject.program.ask(requests, core=round_.core)
+        with self._placer.placed(round_.subject.program) as program:
+            _, *answers = program.ask(requests, core=round_.core)
         return answers, time.monotonic() - start
 
     def _finish(self, round_: _Round, answers: list[Answer], seconds: float) -> bool:
