@@ -11,7 +11,7 @@ from dhbench.building import elf, harness
 from dhbench.building.toolchain import Toolchain
 from dhbench.harness import sanitizers
 from dhbench.host import cache
-from dhbench.host.process import MIB, MOST_MEMORY, MOST_OUTPUT, Ending, copy_program, supervise
+from dhbench.host.process import MIB, MOST_MEMORY, MOST_OUTPUT, Ending, supervise
 from dhbench.results.faults import Cause, Failure, Fault
 from dhbench.suite.interface import Sizes
 
@@ -63,7 +63,7 @@ class Program:
         environment: Mapping[str, str] | None = None,
         guarded_heap: bool = False,
     ) -> Conversation:
-        """`core` is for timing. `under` is a command, such as Valgrind, to run the program in."""
+        """`under` is a command, such as Valgrind, to run the program in."""
         opening = [f"sizes {' '.join(map(str, self.sizes.values()))}"] if self.sizes else []
         wrapped = bool(under or self.toolchain.runner)
         # Emulators and sanitisers reserve far more address space than they use.
@@ -72,10 +72,9 @@ class Program:
         report = None
         with cache.scratch() as folder:
             preloading = self._preload_heap(folder) if guarded_heap else []
-            path = self._fresh_copy(folder) if core >= 0 and self.path.exists() else self.path
             ending = supervise(
                 harness.warden(),
-                [*preloading, *under, *self.toolchain.runner, path],
+                [*preloading, *under, *self.toolchain.runner, self.path],
                 folder,
                 seconds=self.timeout * (10 if wrapped else 1),
                 requests="\n".join([*opening, *requests, ""]),
@@ -96,14 +95,6 @@ class Program:
         elif not (answered and ending.succeeded):
             fault = self._diagnose(ending, rest)
         return Conversation(whole[len(opening) :], fault, ending)
-
-    def _fresh_copy(self, folder: Path) -> Path:
-        """A file keeps its physical pages, and unlucky ones can slow its code severalfold."""
-        (beside := folder / "timed").mkdir()
-        # The program may look for shared libraries in its own folder.
-        for each in set(self.path.parent.iterdir()) - {self.path}:
-            (beside / each.name).symlink_to(each)
-        return copy_program(self.path, beside / self.path.name)
 
     def _preload_heap(self, folder: Path) -> list[str]:
         """A command that does so for the program alone, and not for its warden or its emulator."""
