@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dhbench.results.choice import standing_builds
 from dhbench.results.entries import Entry, entries_of
 from dhbench.results.records import Run, Timing
+from dhbench.suite.flag_sets import FlagSet
 from dhbench.tarball import read_run
 
 # Guests of these primitives use our curve, with other bytes on the wire.
@@ -20,6 +21,8 @@ class Tarball:
     run: Run
     # The timed build that stands for each implementation, by its name.
     timed: dict[str, Entry]
+    # A peer may be fastest in a build that leaks, and so does not stand for it.
+    every_timed: list[Entry]
 
     @property
     def core(self) -> str:
@@ -29,6 +32,15 @@ class Tarball:
     @property
     def label(self) -> str:
         return label_of(self.path)
+
+    @property
+    def c_compilers(self) -> set[str]:
+        return {build.compiler_version for build in self.run.builds if _is_c(build.compiler)}
+
+    def with_every_build(self) -> "Tarball":
+        """For contests in which our side too takes its fastest flag set for that figure."""
+        named = {f"{name_of(each)} {each.build.compiler}": each for each in self.every_timed}
+        return replace(self, timed=named)
 
 
 @dataclass(frozen=True)
@@ -57,6 +69,10 @@ def label_of(path: Path) -> str:
     return f"`{path.name.rpartition('-')[2][:6]}`"
 
 
+def _is_c(line: str) -> bool:
+    return FlagSet(command=line).language == "c"
+
+
 def name_of(entry: Entry) -> str:
     return f"{entry.build.primitive}/{entry.build.implementation}"
 
@@ -72,8 +88,9 @@ def read_tarballs(paths: Iterable[Path]) -> list[Tarball]:
     for path in paths:
         run = read_run(path, samples=False)
         if not run.manifest.imported and run.host.unit in ("cycles", "calibrated-cycles"):
-            entries = standing_builds(entries_of(run))
-            found.append(Tarball(path, run, {name_of(e): e for e in entries if e.figure}))
+            entries = entries_of(run)
+            standing = {name_of(each): each for each in standing_builds(entries) if each.figure}
+            found.append(Tarball(path, run, standing, [each for each in entries if each.figure]))
     return sorted(found, key=lambda each: each.run.manifest.started, reverse=True)
 
 
@@ -93,7 +110,7 @@ def contest(tarballs: Sequence[Tarball], primitive: str, figure: str) -> Contest
 def _peers(tarball: Tarball, primitive: str) -> list[Entry]:
     return [
         each
-        for each in tarball.timed.values()
+        for each in tarball.every_timed
         if each.kind != "bundled"
         and each.comparable
         and SAME_CURVE.get(each.build.primitive, each.build.primitive) == primitive
@@ -107,5 +124,7 @@ def _best_offer(entry: Entry, figure: str) -> Timing | None:
 
 
 def _fastest(entries: Sequence[Entry], figure: str) -> Entry:
-    offers = {each: timing.estimate for each in entries if (timing := _best_offer(each, figure))}
+    """By the top of the interval, so that no build wins by the luck of having had few rounds."""
+    timings = {each: timing for each in entries if (timing := _best_offer(each, figure))}
+    offers = {each: timing.high or timing.estimate for each, timing in timings.items()}
     return min(offers, key=offers.__getitem__)

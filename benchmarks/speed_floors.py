@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from dhbench.formats.text import figure
 from speed_contests import Tarball, time_of
 
-CORE = "Zen 4"
+CORE = "Zen 5"
 # Cycles for which one instruction occupies that core's multiplier, timed on independent operands.
-VECTOR, MULX, CARRYLESS = 0.5, 1.0, 2.0
+VECTOR, MULX, CARRYLESS = 0.5, 2 / 3, 2.0
 COSTS = {
-    "curve25519/ifma": VECTOR,
+    "curve25519/ifma512": VECTOR,
+    "curve25519/fma": VECTOR,
     "curve25519/mulx": MULX,
     "curve448/ifma": VECTOR,
     "gls254xs/vpclmul": CARRYLESS,
-    "nistp256/ifma": VECTOR,
+    "nistp256/ifma512": VECTOR,
     "nistp384/ifma": VECTOR,
+    "secp256k1/folding": MULX,
 }
 
 

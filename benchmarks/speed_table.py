@@ -6,7 +6,7 @@ It replaces what stands between `<!-- figures: NAME -->` and `<!-- end -->` in e
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dhbench.formats.libraries import revision_text
@@ -33,6 +33,8 @@ HEADLINES = {
     "ecdsap256": ("ECDSA P-256", "sign", "open"),
     "mldsa65": ("ML-DSA-65", "sign", "open"),
 }
+# The table of compilers has these too.
+BY_COMPILER = {"nistp521": ("P-521", "shared"), "secp256k1": ("secp256k1", "shared")}
 # Code, core, cycles, the number of the source in docs/speed.md, and that code's name in a run.
 PUBLISHED = [
     ("s2n-bignum X25519", "Zen 4", 87_905, 1, "curve25519/s2n-bignum"),
@@ -42,6 +44,7 @@ PUBLISHED = [
 ]
 _HEADINGS = ("Operation", "Cycles", "Against the fastest peer", "Key pair")
 _PACKAGING = re.compile(r" \(.*?\)|^Debian |(?<=go )version go| version(?! go)| linux/\w+")
+_USUAL_FLAGS = re.compile(r" -march=native| -C\S+")
 _BLOCK = re.compile(r"(<!-- figures: (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 
@@ -59,9 +62,11 @@ def _against(contest: Contest, *, interval: bool) -> str:
     return ", ".join([f"{value:.{3 if interval else 2}f}{bounds} of `{name}`", *marks])
 
 
-def _headline_rows(tarballs: Sequence[Tarball]) -> Iterator[tuple[str, Contest, Contest | None]]:
+def _headline_rows(
+    tarballs: Sequence[Tarball], shown: Mapping[str, Sequence[str]] = HEADLINES
+) -> Iterator[tuple[str, Contest, Contest | None]]:
     """Each row's title and contest, and for a primitive's first row the contest of key pairs."""
-    for primitive, (title, *figures) in HEADLINES.items():
+    for primitive, (title, *figures) in shown.items():
         for name in figures:
             if found := contest(tarballs, primitive, name):
                 keypair = found.for_key_pairs if name == figures[0] else None
@@ -121,6 +126,16 @@ def peers(tarballs: Sequence[Tarball]) -> Iterator[str]:
     yield f"\n{legend_sentence(shown, brief=True)}"
 
 
+def compilers(tarballs: Sequence[Tarball]) -> Iterator[str]:
+    """From the run with the most C compilers."""
+    tarball = max(tarballs, key=lambda each: len(each.c_compilers)).with_every_build()
+    yield _row(f"On {tarball.core}, run {tarball.label}", *_HEADINGS[:3], "Ours by", "Theirs by")
+    yield "|---|---|--:|---|---|---|"
+    for title, found, _ in _headline_rows([tarball], HEADLINES | BY_COMPILER):
+        lines = (_USUAL_FLAGS.sub("", each.build.compiler) for each in (found.ours, found.peer))
+        yield _row(*_cells(title, found, None, interval=True)[:-1], *lines)
+
+
 def versions(tarballs: Sequence[Tarball]) -> Iterator[str]:
     """What each peer in the tables linked."""
     linked: dict[str, dict[str, None]] = {}
@@ -139,7 +154,10 @@ def published(tarballs: Sequence[Tarball]) -> Iterator[str]:
         ours = ["no run has it", "", "", "", ""]
         if having := [each for each in tarballs if name in each.timed]:
             tarball = max(having, key=lambda each: each.core.lower() == core.lower())
-            entry, same_core = tarball.timed[name], tarball.core.lower() == core.lower()
+            entry = min(
+                (each for each in tarball.every_timed if name_of(each) == name), key=time_of
+            )
+            same_core = tarball.core.lower() == core.lower()
             time = figure(time_of(entry)) + ", noisy" * entry.noisy
             ratio = f"{time_of(entry) / cycles:.3f}" if same_core else "other core"
             ours = [f"`{name}`", tarball.core, time, ratio, tarball.label]
@@ -155,7 +173,8 @@ def headlines(tarballs: Sequence[Tarball]) -> Iterator[str]:
 
 
 _MAKERS: dict[str, Callable[[Sequence[Tarball]], Iterator[str]]] = {
-    maker.__name__: maker for maker in (runs, peers, versions, published, floors, headlines)
+    maker.__name__: maker
+    for maker in (runs, peers, compilers, versions, published, floors, headlines)
 }
 
 

@@ -48,13 +48,13 @@ def invented(tmp_path):
     old, new = small_run(), small_run(day=1)
     add(old, "curve25519/gone", 60_000)
     for run in (old, new):
-        run.host.microarchitecture = "zen4"
+        run.host.microarchitecture = "zen5"
     add(new, "curve25519/s2n-bignum", 175_810)[0].library = "s2n 1"
     for build in add(new, "curve25519/leaky", 1000, origin="bundled"):
         build.constant_time = "leak"
     tabled = add(new, "curve25519/tabled", 900_000, origin="bundled", wrapper=True)[0]
     tabled.timings["keypair"] = builds_of(new, "curve25519/mulx")[0].timings["keypair"]
-    for build in add(new, "nistp256/ifma", 90_000, origin="bundled"):
+    for build in add(new, "nistp256/ifma512", 90_000, origin="bundled"):
         build.profile = {"shared": Profile(mix={"multiplies": 60_000})}
     add_kem(new, "mlkem768/avx2", 10_000, origin="bundled")
     add_kem(new, "mlkem768/theirs", 20_000)
@@ -65,7 +65,11 @@ def invented(tmp_path):
     ]
     add(new, "gls254xs/clmul", 30_000, origin="bundled")
     add(new, "gls254prot/opt", 20_000)
-    for name, share in ("curve25519/mulx", 4), ("curve25519/s2n-bignum", 2), ("nistp256/ifma", 3):
+    for name, share in (
+        ("curve25519/mulx", 4),
+        ("curve25519/s2n-bignum", 2),
+        ("nistp256/ifma512", 3),
+    ):
         for build in builds_of(new, name):
             with_timing(new, build, "batch", build.timings["shared"], share)
     add(new, "nistp256/library", 120_000)
@@ -89,15 +93,25 @@ def test_a_contest_is_of_the_newest_run_and_leaves_out_our_leaks(invented):
     assert [each.build.implementation for each in entries] == ["mulx", "s2n-bignum", "tabled"]
 
 
+def test_a_peer_has_its_fastest_flag_set_even_if_that_leaks(tmp_path):
+    run = small_run()
+    slow, fast = add(run, "curve25519/theirs", 60_000)[:2]
+    with_timing(run, fast, "shared", slow.timings["shared"], 2)
+    fast.constant_time, fast.best, slow.best = "leak", False, True
+    (tarball,) = read_tarballs([write_run(run, tmp_path)])
+    assert tarball.timed["curve25519/theirs"].build.compiler == slow.compiler
+    assert contest([tarball], "curve25519", "shared").peer.build.compiler == fast.compiler
+
+
 @pytest.mark.parametrize(
     ("block", "words"),
     [
-        ("headlines", "| On Zen 4 |"),
+        ("headlines", "| On Zen 5 |"),
         ("headlines", "| 0.57 of `s2n-bignum` | 1.00 of `tabled` |"),
         ("headlines", "| 1.50 of `gls254prot/opt` |"),
         ("headlines", "| ML-KEM-768, `avx2` | handshake | 18,0"),
-        ("published", "| 87,905 | `curve25519/s2n-bignum` | Zen 4 | 176,"),
-        ("floors", "| `nistp256/ifma` | 60,000 | 30,000 | 3.0"),
+        ("published", "| 87,905 | `curve25519/s2n-bignum` | Zen 5 | 176,"),
+        ("floors", "| `nistp256/ifma512` | 60,000 | 30,000 | 3.0"),
         ("headlines", "| 0.28 of `s2n-bignum` |  |"),
         ("headlines", "| 0.25 of `library`, by single calls |"),
         ("headlines", "| 2.00 of `signer` |"),
