@@ -165,6 +165,19 @@ def test_a_leak_tells_one_story_and_earlier_rules_name_the_newer_verdict(mixed):
     assert "by edition 1 of the rules" in page
 
 
+def test_an_earlier_leak_is_not_contradicted_while_some_flag_set_still_leaks(tmp_path):
+    old, new = small_run("old", -1), small_run("main")
+    judge(add(old, "curve25519/safelib", 200_000, COMPILERS[:1], **LIBRARY), "leak", rules=1)
+    native, portable = add(new, "curve25519/safelib", 200_000, **LIBRARY)
+    judge([native], "leak", best=False)
+    judge([portable], "pass", best=True)
+    for run in (old, new):
+        write_run(run, tmp_path)
+    page = text(build_site([tmp_path], tmp_path / "site").parent, "libraries/safelib.html")
+    assert "by earlier rules" in page
+    assert "today's rules give" not in page
+
+
 def test_a_librarys_page_has_its_witness_and_what_it_leaves(mixed):
     assert 'href="libraries/quicklib.html"' in (mixed / "libraries.html").read_text()
     assert "quicklib 1 0 0 1 1 with a witness" in text(mixed, "libraries.html")

@@ -25,8 +25,8 @@ class _Known(NamedTuple):
     identity: Identity
     digest: str
     has_earlier_rules: bool
-    # For each verdict of today's rules, the bundled implementations that have it, in one string.
-    verdicts: dict[ConstantTime, str]
+    # Verdicts of today's rules, and in one string the bundled implementations that have just those.
+    verdicts: list[tuple[tuple[ConstantTime, ...], str]]
 
 
 # By the SHA-256 of a file.
@@ -68,8 +68,8 @@ def catalogue(paths: Iterable[Path], memo: str) -> Catalogue:
         machine = names[each.identity]
         if each.has_earlier_rules:
             found.with_earlier_rules.add(machine)
-        for verdict, own in each.verdicts.items():
-            found.verdicts |= dict.fromkeys(own.split(), NewerVerdict(verdict, machine))
+        for verdicts, own in each.verdicts:
+            found.verdicts |= dict.fromkeys(own.split(), NewerVerdict(verdicts, machine))
     found.memo = _KNOWN.dump_json(seen).decode()
     return found
 
@@ -97,12 +97,15 @@ def _identify(path: Path) -> _Known | str:
 
 def _known(run: Run, digest: str) -> _Known:
     entries = entries_of(run)
-    names: dict[ConstantTime, list[str]] = defaultdict(list)
-    for entry in standing_builds(entries):
+    given: dict[str, dict[ConstantTime, None]] = defaultdict(dict)
+    for entry in (*standing_builds(entries), *entries):
         build, bundled = entry.build, entry.implementation.origin == "bundled"
         if bundled and has_verdict(entry) and not by_earlier_rules(entry) and not build.emulated:
-            names[build.constant_time].append(f"{build.primitive}/{build.implementation}")
-    verdicts = {verdict: " ".join(own) for verdict, own in names.items()}
+            given[f"{build.primitive}/{build.implementation}"][build.constant_time] = None
+    names: dict[tuple[ConstantTime, ...], list[str]] = defaultdict(list)
+    for name, own in given.items():
+        names[tuple(own)].append(name)
+    verdicts = [(own, " ".join(alike)) for own, alike in names.items()]
     return _Known(identity_of(run), digest, any(map(by_earlier_rules, entries)), verdicts)
 
 

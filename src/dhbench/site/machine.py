@@ -16,7 +16,8 @@ from dhbench.site.run_kinds import RunKind, kind_of
 class NewerVerdict(NamedTuple):
     """What today's rules gave an implementation, and where."""
 
-    verdict: ConstantTime
+    # Those of all its builds, led by the one that stands for it.
+    verdicts: tuple[ConstantTime, ...]
     machine: str
 
 

@@ -88,8 +88,8 @@ def newer_verdict(machine: Machine, entry: Entry) -> str:
         found = VERDICTS[later.constant_time] if later.status == "ok" else later.status
         return f"a later check gives {found}"
     newer = machine.newer_verdicts.get(f"{build.primitive}/{build.implementation}")
-    if newer and by_earlier_rules(entry) and newer.verdict != build.constant_time:
-        return f"today's rules give {VERDICTS[newer.verdict]} on {newer.machine}"
+    if newer and by_earlier_rules(entry) and build.constant_time not in newer.verdicts:
+        return f"today's rules give {VERDICTS[newer.verdicts[0]]} on {newer.machine}"
     return ""
 
 
