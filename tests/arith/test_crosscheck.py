@@ -3,7 +3,8 @@
 import subprocess
 import sys
 
-from driver import ROOT, environment, needs_cpu
+from cbuild import needs_cpu
+from driver import ROOT, environment
 
 
 def crosscheck(*names):
