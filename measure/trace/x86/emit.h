@@ -11,10 +11,8 @@ enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI };
 #define READ "\x48\x8b"
 #define WRITE "\x48\x89"
 #define READ_32 "\x8b"
-#define ADD "\x48\x03"
 #define OR_IN "\x48\x0b"
 #define OR_OUT "\x48\x09"
-#define AND_IN "\x48\x23"
 #define XOR_32 "\x33"
 #define BORROW "\x48\x1b"
 #define TEST "\x48\x85"
@@ -29,7 +27,7 @@ enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI };
 #define UNARY "\x48\xf7"
 enum { ADDING = 0, NEGATING = 3, ANDING = 4, COMPARING = 7, LEFT = 4, RIGHT = 5, SIGNED = 7 };
 /* Jumps with a distance of one byte. */
-enum { IF_ZERO = 0x74, IF_NOT_ZERO = 0x75, IF_ABOVE = 0x77, ALWAYS = 0xeb };
+enum { IF_ZERO = 0x74, IF_NOT_ZERO = 0x75, IF_ABOVE = 0x77 };
 
 /* Where the next byte goes. */
 static unsigned char *next;

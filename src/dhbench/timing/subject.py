@@ -84,6 +84,7 @@ class Subject:
     series: dict[str, Series] = field(default_factory=dict)
     # For each operation that varies, the number of inputs in its mean.
     means: dict[str, int] = field(default_factory=dict)
+    # What its remembered methods have given since it last changed.
     worked_out: dict[object, Any] = field(default_factory=dict)
     _seconds: dict[str, float] = field(default_factory=dict)
     _mean_seconds: dict[str, float] = field(default_factory=dict)
