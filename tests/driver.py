@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,8 @@ _IMPORTS = (
     "import functools; from dhbench.cli import check, main; "
     "from dhbench.pipeline import checking; from dhbench.tracing import launch"
 )
+# A run says so when it meets another test's timing, which no test can foresee.
+_BY_CHANCE = re.compile(r"^Waiting for another dhbench run.*\n", re.MULTILINE)
 # The long tests take a selection, to fit CI's half hour on a slow machine, unless this is set.
 EVERYTHING = bool(os.environ.get("DHBENCH_TEST_EVERYTHING"))
 # Each shares its code with a primitive that is not listed, but for sizes, constants or encoding.
@@ -74,13 +77,16 @@ def environment(**more):
 def dhbench(*arguments, stdin=None, hurried=False, traced=True, **more):
     changes = [_HURRYING] * (hurried and not EVERYTHING) + [_NOT_TRACING] * (not traced)
     changed = [sys.executable, "-c", "; ".join([_IMPORTS, *changes, "main.main()"])]
-    return subprocess.run(
+    done = subprocess.run(
         [*(changed if changes else COMMAND), *map(str, arguments)],
         input="" if stdin is None else stdin,
         capture_output=True,
         text=not isinstance(stdin, bytes),
         env=environment(**more),
     )
+    if isinstance(done.stderr, str):
+        done.stderr = _BY_CHANCE.sub("", done.stderr)
+    return done
 
 
 def checked_rows(*arguments, **more):

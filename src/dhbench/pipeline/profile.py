@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from dhbench import paths
 from dhbench.errors import UsageError
@@ -22,7 +23,8 @@ from dhbench.pipeline.workload import Request, Workload, prepare
 from dhbench.profiling.places import describe
 from dhbench.profiling.report import Profiled
 from dhbench.schemes.catalogue import find_primitives
-from dhbench.schemes.scheme import Checked
+from dhbench.schemes.scheme import Checked, Problem
+from dhbench.suite.sources import Source
 from dhbench.timing.subject import Subject
 from dhbench.tracing.trial import Trial
 
@@ -40,8 +42,11 @@ def profile(
 ) -> list[Profiled]:
     """With no budget for waiting, or with an emulated build, nothing is timed."""
     with _workloads(request, against, progress) as works:
+        # An unknown operation is refused before anything is compiled.
+        for work in works:
+            _operations(work.problems[0], next(iter(work.staged)), operation)
         builds = _builds(works, against)
-        profiles = [_profile(each, _operations(each, operation)) for each in builds]
+        profiles = [_profile(e, _operations(e.problem, e.source, operation)) for e in builds]
         if against:
             profiles[0] = replace(profiles[0], name=f"{profiles[0].name} at {against}")
         if wait_seconds is None or not all(each.can_be_timed for each in builds):
@@ -94,11 +99,11 @@ def _builds(works: Sequence[Workload], against: str | None) -> list[Checked]:
     return builds
 
 
-def _operations(checked: Checked, chosen: str | None) -> Sequence[str]:
-    names = [operation.name for operation in checked.source.interface.operations]
+def _operations(problem: Problem[Any], source: Source, chosen: str | None) -> Sequence[str]:
+    names = [operation.name for operation in source.interface.operations]
     if chosen and chosen not in names:
-        raise UsageError(f"{checked.source} has no operation '{chosen}', only {', '.join(names)}")
-    return [chosen] if chosen else checked.problem.scheme.ranked_by
+        raise UsageError(f"{source} has no operation '{chosen}', only {', '.join(names)}")
+    return [chosen] if chosen else problem.scheme.ranked_by
 
 
 def _profile(checked: Checked, operations: Sequence[str]) -> Profiled:
