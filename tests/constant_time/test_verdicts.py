@@ -1,5 +1,6 @@
 """Small guests, each with one kind of leak or one reason for doubt, under both checkers."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -127,6 +128,13 @@ GUESTS = {
         rf"called from crypto_dh \(dh.c:{LINE}\)",
     ),
     "dispatch": (f"if (has_sse2()) {BRANCH}", "leak", "^a branch"),
+    "counts-its-cores": (
+        "unsigned long cores[16] = {0}; syscall(204, 0, sizeof cores, cores); int n = 0;"
+        "for (int i = 0; i < 16; i++) n += __builtin_popcountl(cores[i]);"
+        f"if (n == {len(os.sched_getaffinity(0))}) {BRANCH}",
+        "leak",
+        "^a branch",
+    ),
     "unaligned": (f"if ((uintptr_t)sk & 1) {BRANCH}", "leak", "^a branch"),
     "overlap": (f"if (out == pk) {BRANCH}", "leak", "^a branch"),
     "rare-peer": (f"if (b == 0x{RARE_PEER} && (uintptr_t)pk & 1) {BRANCH}", "leak", "^a branch"),

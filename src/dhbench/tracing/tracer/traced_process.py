@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dhbench.tracing.report import Location
+from dhbench.tracing.tracer.pairing import Pairing
 from dhbench.tracing.tracer.region import Command, Region
 
 # More than any block has, and than the longest instruction after it.
@@ -31,7 +32,7 @@ class Mapping(NamedTuple):
 
 class TracedProcess:
     def __init__(self, command: list[str], region: Region, memory: int | None) -> None:
-        self._region = region
+        self._region, self._pairing = region, Pairing()
         self.emulated = len(command) > 2
         # An emulator only reads the program's code, and runs a translation of it.
         self._code_permissions = "r--p" if self.emulated else "r-xp"
@@ -66,6 +67,11 @@ class TracedProcess:
 
     def order(self, command: Command) -> None:
         self._region.control.command = command
+        if command is Command.SYSCALL:
+            # It may be asking how many cores it has, and must take the path that it takes untraced.
+            self._pairing.release(self._region.control.process)
+        else:
+            self._pairing.before_turn_of(self._region.control.process)
         self._line.send(b"\0")
         self.wait()
 
