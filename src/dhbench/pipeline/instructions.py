@@ -75,7 +75,8 @@ def _profile(checked: Checked, traced: Executions) -> dict[str, Profile]:
     assert program
 
     def make(_: Path) -> _Profiled:
-        return _Profiled(profile={n: summarise(describe(traced[n], program)) for n in names})
+        described = describe({name: traced[name] for name in names}, program)
+        return _Profiled(profile={name: summarise(each) for name, each in described.items()})
 
     key = cache.digest(str(program.path), traced, names, *map(code_version, _SUMMING_UP))
     return cache.entry("verdicts", key, _Profiled, make)[0].profile

@@ -111,7 +111,8 @@ def _profile(checked: Checked, operations: Sequence[str]) -> Profiled:
     trial, trace = trial_of(checked), counted_trace(checked)
     if not (runs := trace.executions):
         raise UsageError(f"{checked.source} cannot be traced: {trace.shortfall}")
-    executed = describe((run for name in operations for run in runs[name]), trial.program)
+    together = [run for name in operations for run in runs[name]]
+    (executed,) = describe({"together": together}, trial.program).values()
     program, requests = _keep_program(checked, trial, operations)
     name, compiler = str(checked.source), checked.toolchain.line
     kept = program, requests, checked.toolchain.runner
