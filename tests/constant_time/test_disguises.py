@@ -33,6 +33,16 @@ HARMLESS = {
         "assertion",
         before_shared="for (int i = 0; i < 16; i++) { sink = sk[i] & 7; if (sink > 7) abort(); }",
     ),
+    # Its message is put together in a block that still has the secret past the message's end.
+    "assertion-over-a-freed-secret": guest(
+        "dh",
+        "pass",
+        "assertion",
+        helpers="#include <assert.h>",
+        before_shared="for (int n = 16; n < 2000; n += 16) { volatile unsigned char *volatile p = "
+        "malloc(n); for (int i = 0; i < n; i++) p[i] = sk[i % 16]; free((void *)p); }"
+        "assert(!RARE(sk))",
+    ),
     "trap": guest("kem", "pass", "assertion", before_dec="if (RARE(sk)) __builtin_trap()"),
     "refusal-never-seen": guest("dh", "pass", "refusal", before_shared=f"if (RARE(sk)) {REFUSE}"),
     "draws-again": guest("dh", "pass", "refusal", before_keypair=REDRAW),
@@ -65,7 +75,29 @@ HARMLESS = {
         "sign", "pass", before_sign=FROM_SYSTEM, recipe="randomised = true"
     ),
 }
+# Functions of the implementation's own, with the names of those whose insides are not checked.
+OWN = {
+    "free": ("void free(void *p)", "", "0"),
+    "realloc": ("void *realloc(void *p, size_t n)", "return __libc_realloc(p, n);", "0, 0"),
+    "aligned_alloc": ("void *aligned_alloc(size_t a, size_t n)", "return 0;", "8, 0"),
+    "posix_memalign": (
+        "int posix_memalign(void **p, size_t a, size_t n)",
+        "return !(*p = aligned_alloc(a, n));",
+        "&(void *){0}, 8, 8",
+    ),
+    "__assert_fail": ("void __assert_fail(void)", "", ""),
+}
 DISGUISED = {
+    **{
+        f"own-{name.replace('_', '')}": guest(
+            "dh",
+            "leak",
+            helpers="void *__libc_realloc(void *, size_t); static volatile uint64_t kept;"
+            f"{head} {{ if (kept & 1) sink++; kept = 0; {rest} }}",
+            before_shared=f"kept = word(sk); __typeof__({name}) *volatile f = {name}; f({words})",
+        )
+        for name, (head, rest, words) in OWN.items()
+    },
     "assertion-that-returns": guest(
         "dh",
         "suspect",

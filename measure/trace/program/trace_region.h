@@ -38,7 +38,8 @@ struct trace_control {
     /* What the program tells of itself. Bit n - 1 of `handled` says that signal n has a handler. */
     uint64_t base, thread_base, data_end, stack, stack_bytes, threads_held, handled;
     uint64_t return_address, randombytes, declassify;
-    uint64_t free, realloc, memalign, aligned_alloc, posix_memalign;
+    /* The first three are glibc's own, or 0. The program may have replaced the others. */
+    uint64_t free, realloc, memalign, aligned_alloc, posix_memalign, failed_assertion;
     uint64_t layout[4]; /* whatever the architecture needs to read TRACE_VECTOR_STATE */
 
     /* The call that is about to start. `died` is set if it ran in a fork, and that was killed. */

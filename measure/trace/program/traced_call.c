@@ -12,7 +12,6 @@
 
 #ifdef MACHINE_H
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +32,11 @@ enum how { ON_A_NEW_STACK, ON_ITS_OWN_STACK, IN_A_FORK };
 
 /* The linker puts this after the program's static memory. */
 extern char data_end[] __asm__("_end");
+/* Under these names they are still glibc's where an implementation brings its own allocator. */
+extern void glibc_free(void) __asm__("__libc_free") __attribute__((weak));
+extern void glibc_realloc(void) __asm__("__libc_realloc") __attribute__((weak));
+extern void glibc_memalign(void) __asm__("__libc_memalign") __attribute__((weak));
+extern void failed_assertion(void) __asm__("__assert_fail") __attribute__((weak));
 
 static struct trace_control *control;
 static unsigned char *stack;
@@ -77,11 +81,12 @@ static void start(void) {
     control->return_address = (uintptr_t)escaped;
     control->randombytes = (uintptr_t)randombytes;
     control->declassify = (uintptr_t)crypto_declassify;
-    control->free = (uintptr_t)free;
-    control->realloc = (uintptr_t)realloc;
-    control->memalign = (uintptr_t)memalign;
+    control->free = (uintptr_t)glibc_free;
+    control->realloc = (uintptr_t)glibc_realloc;
+    control->memalign = (uintptr_t)glibc_memalign;
     control->aligned_alloc = (uintptr_t)aligned_alloc;
     control->posix_memalign = (uintptr_t)posix_memalign;
+    control->failed_assertion = (uintptr_t)failed_assertion;
     control->handled = handled_signals();
     control->threads_held = (uint64_t)hold_other_threads();
 

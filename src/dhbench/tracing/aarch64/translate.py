@@ -155,7 +155,7 @@ class Translator(Copies):
     def _copy_block(self, out: Assembler, address: int, block: list[_Rule]) -> None:
         log = Logger(out, CURSOR, SCRATCH)
         log.constant(len(self._replay.blocks))
-        opening = self._enter_allocator(log, address) if self._orders.mode == "taint" else b""
+        opening = self._enter_muted(log, address) if self._orders.mode == "taint" else b""
         used = frozenset[int]().union(*(rule.uses for rule in block))
         unused = (number for number in range(STACK) if number not in {*used, *_SPILLS})
         traded = {own: next(unused) for own in (CURSOR, SCRATCH) if own in used}
@@ -223,9 +223,9 @@ class Translator(Copies):
             after.flags_of(results[0].offset, effect.registers[0].size)
         return pack(after.steps)
 
-    def _enter_allocator(self, log: Logger, address: int) -> bytes:
+    def _enter_muted(self, log: Logger, address: int) -> bytes:
         control = self._region.control
-        if not (arguments := control.allocator_arguments(address)):
+        if not (arguments := control.muted_arguments(address)):
             return b""
         log.register(general(STACK))
         steps = [Step(Code.LOGGED, 8, to=8 * STACK), Step(Code.GET)]

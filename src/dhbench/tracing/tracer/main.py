@@ -62,6 +62,7 @@ class Tracer:
     def _start(self, report: Report) -> Steering:
         control, plan, location = self._control, self._plan, self.process.location
         control.cursor = control.base + LOG
+        control.forget_replacements(lambda address: location(address)[0])
         report.features = self._machine.features(self._region) if self.process.emulated else []
         if control.threads_held == _NOT_HELD:
             raise ObstacleError(Obstacle.THREADS, control.function)

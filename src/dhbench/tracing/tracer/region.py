@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import os
 import struct
+from collections.abc import Callable
 from enum import IntEnum
 
 # Copied code may keep 512 bytes here for a moment.
@@ -36,7 +37,7 @@ class Argument(ctypes.Structure):
 
 _FIELDS = """flags jump target exit host_stack spill_a spill_b spill_c cursor command
 base thread_base data_end stack stack_bytes threads_held handled return_address randombytes
-declassify free realloc memalign aligned_alloc posix_memalign"""
+declassify free realloc memalign aligned_alloc posix_memalign failed_assertion"""
 
 
 class Control(ctypes.Structure):
@@ -48,14 +49,24 @@ class Control(ctypes.Structure):
         ("arguments", Argument * 6),
     ]
 
-    def allocator_arguments(self, address: int) -> int:
-        """How many the function there takes, if it is one that may free a block; else 0.
+    def muted_arguments(self, address: int) -> int:
+        """How many the function there takes, if only its arguments are checked; else 0.
 
-        To catch a double free, glibc compares part of the block with a random word. That is no
-        leak of the implementation's, so within these functions only their arguments are checked.
+        These functions of glibc's look at stale memory, which is no leak of the implementation's.
+        To catch a double free, the allocator compares part of a block with a random word. The
+        message of a failed assertion is measured by a `strlen` that reads past its end.
         """
         counts = dict.fromkeys((self.realloc, self.memalign, self.aligned_alloc), 2)
-        return (counts | {self.free: 1, self.posix_memalign: 3}).get(address, 0)
+        counts |= {self.free: 1, self.posix_memalign: 3, self.failed_assertion: 4}
+        return counts.get(address, 0)
+
+    def forget_replacements(self, file_at: Callable[[int], str]) -> None:
+        """Code that only has the name of one of those functions is checked like any other."""
+        glibc = file_at(self.free)
+        for name in ("aligned_alloc", "posix_memalign", "failed_assertion"):
+            # The program goes by a bare name. Within a static one, the two cannot be told apart.
+            if not glibc.startswith("/") or file_at(getattr(self, name)) != glibc:
+                setattr(self, name, 0)
 
 
 class Region:

@@ -55,7 +55,7 @@ class _Block(ctypes.Structure):
 
 
 class _Progress(ctypes.Structure):
-    _fields_ = words("clock first_public depth shallowest_choice may_return")
+    _fields_ = words("clock first_public depth shallowest_choice may_return muted_stack")
 
 
 class _Stretch(ctypes.Structure):
@@ -159,7 +159,8 @@ class Replay:
 
     def hit(self, instruction: Instruction, sink: Sink) -> None:
         """For a site that the tracer has found itself."""
-        self._sites[self.site_number(instruction, sink)].hits += 1
+        if not self.progress.muted_stack:
+            self._sites[self.site_number(instruction, sink)].hits += 1
 
     def hits(self) -> list[int]:
         """How often this call has come to each site."""

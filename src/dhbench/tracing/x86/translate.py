@@ -25,7 +25,7 @@ from dhbench.tracing.tracer.replay import Block, Replay
 from dhbench.tracing.x86.assembler import Assembler, encoded
 from dhbench.tracing.x86.effect import WRITES, slot_of
 from dhbench.tracing.x86.operands import flags_of_result, log_freed_block, log_operand, result_of
-from dhbench.tracing.x86.registers import RDI, RDX, RSI, RSP
+from dhbench.tracing.x86.registers import RCX, RDI, RDX, RSI, RSP
 from dhbench.tracing.x86.rules import effect_of
 
 # So that a block logs far less than the 64 KiB by which the log may overrun.
@@ -98,7 +98,7 @@ class Translator(Copies):
             return bytes(out.code)
         self._require_room(out, address)
         if self._orders.mode == "taint":
-            self._enter_allocator(out, address, items[0])
+            self._enter_muted(out, address, items[0])
         used = frozenset().union(*(item.rule.uses for item in items))
         cursor = max(set(range(16)) - used - {_RSP})
         out.save(cursor, _SPILL)
@@ -230,9 +230,9 @@ class Translator(Copies):
             steps.append(b"".join([*taking, item.rule.steps, watching]))
         return logged, steps
 
-    def _enter_allocator(self, out: Assembler, address: int, first: _Item) -> None:
+    def _enter_muted(self, out: Assembler, address: int, first: _Item) -> None:
         control, rule = self._region.control, first.rule
-        arguments = (RDI, RSI, RDX)[: control.allocator_arguments(address)]
+        arguments = (RDI, RSI, RDX, RCX)[: control.muted_arguments(address)]
         if not arguments:
             return
         steps = [Step(Code.GET), *(Step(Code.ANY, 8, source=offset) for offset in arguments)]
