@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from dhbench.host.machine import Cores
-from dhbench.host.progress import Progress
+from dhbench.host.progress import Progress, Task
 from dhbench.results import stats
 from dhbench.results.ranking import tie
 from dhbench.results.records import Round, Series
@@ -86,6 +86,14 @@ def test_the_figure_is_the_mean_and_the_quartiles_stand_beside_it():
     assert timing.estimate == pytest.approx(mean_of(signer()), rel=0.005)
     assert timing.low < 350_000 < timing.high < 1.08 * timing.estimate
     assert 150_000 < timing.q1 < 220_000 < 400_000 < timing.q3 < 500_000
+
+
+def test_no_time_left_is_given_before_the_means_are_planned(monkeypatch):
+    shown = []
+    monkeypatch.setattr(Task, "report", lambda _, outlook: shown.append(outlook()))
+    measure(Simulated(signer()), Simulated(signer(2)))
+    totals = [total for _, total, words in shown if "left" in words]
+    assert totals and shown[0][1] < 0.8 * shown[-1][1] <= min(totals)
 
 
 def test_long_calls_count_in_full_though_they_are_disturbed_more_often():

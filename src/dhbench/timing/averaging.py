@@ -75,6 +75,18 @@ class Averaging:
         )
         return math.ceil(max(owed, default=0))
 
+    @property
+    def may_add_rounds(self) -> bool:
+        """Whether some operation varies whose mean is not yet planned."""
+        undecided = (each for name, each in self._families.items() if name not in self._counts)
+        sound = (each for members in undecided for each in members if not each.fault)
+        return any(each.script.may_vary or any(map(each.varies, each.series)) for each in sound)
+
+    def seconds_owed(self, subject: Subject) -> float:
+        """The time that the calls themselves will take."""
+        inputs = (len(self._owed(subject, name)) for name in subject.means)
+        return max(inputs, default=0) * subject.handshake_seconds
+
     def decide(self, is_busy: Callable[[Subject], bool], beaten: Collection[Subject]) -> None:
         """Sets the number of inputs for each primitive whose builds have had their usual rounds."""
         for family, members in self._families.items():

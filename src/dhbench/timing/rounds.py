@@ -55,7 +55,8 @@ class Timer:
         self._rates: list[float] = []
         self._round_seconds: dict[Subject, float] = {}
         self._owed: dict[Subject, int] = {}
-        self._done = 0
+        # The rounds that were not in vain, the seconds that they took, and when the first began.
+        self._done, self._worked, self._started = 0, 0.0, 0.0
         self._placer = Placer()
 
     def measure(
@@ -63,6 +64,7 @@ class Timer:
     ) -> None:
         self._subjects, self._schedule = subjects, Schedule(self._plan, contests, subjects)
         self._resume(progress)
+        self._started = time.monotonic()
         with (
             progress.task("Timing", 0, still=True) as task,
             contextlib.closing(self._placer),
@@ -161,25 +163,39 @@ class Timer:
         waited = sum(int(words[1]) for words in lines if words[0] == "waited") / 1e9
         if role != "average":
             self._lanes.learn(round_.width, clean)
-        if whole:
+        if whole and role != "average":
             self._round_seconds[subject] = max(seconds - waited, 0)
         if not clean:
             self._schedule.note_unclean(subject, role, waited=bool(round_.patience), whole=whole)
         wasted = round_.patience and not clean
         self.waited += (seconds if wasted else waited) / round_.width
         self._done += not wasted
+        self._worked += 0 if wasted else seconds - waited
         return clean
 
     def _outlook(self) -> tuple[int, int, str]:
-        """Rounds done, rounds in all, and the time left in words."""
+        """Rounds done, rounds in all, and the time left in words once that can be foreseen."""
         owed = sum(self._owed.values())
-        usual = statistics.fmean(self._round_seconds.values() or [PATIENCE_SECONDS])
-        work = sum(n * self._round_seconds.get(each, usual) for each, n in self._owed.items())
-        left = f"about {duration(work / self._lanes.usual_width)} left"
+        words = [f"about {duration(self._seconds_left())} left"] if self._is_foreseeable else []
         # When quiet will come cannot be foreseen, so waiting is given as a bound.
         if self.waited >= 1 and (budget := self._plan.wait_seconds - self.waited) > 0:
-            left += f", and up to {duration(budget)} more of waiting for quiet"
-        return self._done, self._done + owed, left
+            words.append(f"up to {duration(budget)} more of waiting for quiet")
+        return self._done, self._done + owed, ", and ".join(words)
+
+    @property
+    def _is_foreseeable(self) -> bool:
+        seen = self._worked > 0 and len(self._round_seconds) > len(self._subjects) // 2
+        return seen and self._schedule.is_planned
+
+    def _seconds_left(self) -> float:
+        usual, averaging = statistics.fmean(self._round_seconds.values()), self._schedule.averaging
+        work = sum(
+            rounds * self._round_seconds.get(each, usual) + averaging.seconds_owed(each)
+            for each, rounds in self._owed.items()
+            if rounds
+        )
+        # The pace so far allows for the rounds that run at once, and for the driver's own work.
+        return work * max(time.monotonic() - self._started - self.waited, 0) / self._worked
 
     def _record(self, subject: Subject, role: Role, samples: str) -> None:
         meter, quiet = self._survey.meter, self._survey.quiet

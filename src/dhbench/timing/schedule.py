@@ -51,6 +51,11 @@ class Schedule:
         usual = self._choosing_owed(subject) + self._quoting_owed(subject)
         return usual or self.averaging.rounds_owed(subject)
 
+    @property
+    def is_planned(self) -> bool:
+        """Whether the rounds owed are about all that will be needed."""
+        return not (self._undecided or self.averaging.may_add_rounds)
+
     def decide_means(self) -> None:
         winners = {contest.winner() for contest in self._contenders}
         beaten = {each for contest in self._contenders for each in contest.subjects} - winners
