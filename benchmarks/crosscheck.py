@@ -14,6 +14,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 from dhbench.errors import UsageError
 from dhbench.harness.program import Program
@@ -28,8 +29,8 @@ from dhbench.tracing.secrecy.plain import try_each
 AT_ONCE, PEERS, LONGEST_BATCH = 10_000, 500, 150
 
 
-def checked_program(selector: str, compiler: tuple[str, ...]) -> Program:
-    work = prepare(Request((selector,), quick=True, compiler=compiler), Progress())
+def checked_program(selector: str, compiler: tuple[str, ...], trees: tuple[Path, ...]) -> Program:
+    work = prepare(Request((selector,), quick=True, compiler=compiler, tree=trees), Progress())
     if len(work.staged) != 1:
         raise UsageError(f"'{selector}' must name exactly one implementation")
     problem, source = work.problems[0], next(iter(work.staged))
@@ -76,9 +77,11 @@ def main() -> int:
     parser.add_argument("reference")
     parser.add_argument("--count", type=int, default=1_000_000)
     parser.add_argument("--compiler", nargs=1, default=[])
+    parser.add_argument("--tree", type=Path, action="append", default=[])
     arguments = parser.parse_args()
     names = [*arguments.implementations, arguments.reference]
-    programs = {name: checked_program(name, tuple(arguments.compiler)) for name in names}
+    setting = tuple(arguments.compiler), tuple(arguments.tree)
+    programs = {name: checked_program(name, *setting) for name in names}
     reference = programs[arguments.reference]
     batched = {name: programs[name] for name in names[:-1] if is_batched(programs[name])}
 
