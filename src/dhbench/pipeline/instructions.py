@@ -16,12 +16,14 @@ from dhbench.pipeline.workload import Workload
 from dhbench.profiling.places import describe
 from dhbench.profiling.summary import summarise
 from dhbench.results.records import Profile
+from dhbench.schemes.public_key.depth import LARGEST_SWEPT_CALL
 from dhbench.schemes.public_key.recording import best_of
 from dhbench.schemes.scheme import Checked, Observed
 from dhbench.suite.sources import Source
 from dhbench.tracing.report import Executions
 
 _SUMMING_UP = ("dhbench.profiling.places", "dhbench.profiling.summary")
+_NOT_SWEPT = "the secrets left behind, which `check --require-erasure` finds for calls so large"
 
 
 class _Profiled(BaseModel):
@@ -52,6 +54,9 @@ def with_instructions(
                 each.checked.staged and each.checked.staged.recipe.wrapper
             )
             sweeps = not trace and (work.request.require_erasure or (is_best and others_code))
+            size = each.checked.judgement.call_size
+            if sweeps and size > LARGEST_SWEPT_CALL and not work.request.require_erasure:
+                sweeps, found[each] = False, replace(found[each], left_out=(_NOT_SWEPT,))
             wanted = is_best or sweeps or (not counts and (every_build or source.origin == "guest"))
             if wanted and each.checked.program and not each.checked.program.sanitized:
                 job = functools.partial(_count, found[each], sweeps, is_best and work.timed)

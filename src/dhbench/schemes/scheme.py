@@ -136,6 +136,8 @@ class Observed:
     profile: dict[str, Profile] = field(default_factory=dict)
     # The trace that shows what its calls leave behind.
     swept: Trace | None = None
+    # As in a Judgement, for the stages after it.
+    left_out: tuple[str, ...] = ()
 
     @property
     def fault(self) -> Fault | None:

@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from dhbench.host.progress import Progress
+from dhbench.pipeline import instructions
+from dhbench.pipeline.run import check
+from dhbench.pipeline.workload import Request, prepare
 from dhbench.schemes.dh.scheme import DiffieHellman
 from dhbench.schemes.public_key import depth
 from dhbench.schemes.public_key.checksums import _exchanges
@@ -41,6 +45,19 @@ def test_only_a_quick_run_leaves_it_out_for_a_large_call_and_says_so(tmp_path):
     assert "large: left out: the big checksum" in printed
     assert (rows["large"]["checksum_big"], rows["idle"]["left_out"]) == (None, [])
     assert rows["idle"]["checksum_big"]
+
+
+@pytest.mark.slow
+def test_a_huge_call_is_swept_for_secrets_only_on_demand(tmp_path, monkeypatch):
+    add_toy(tmp_path, "plain")
+    monkeypatch.setattr(instructions, "LARGEST_SWEPT_CALL", 0)
+
+    def build(**more):
+        request = Request(("toy",), quick=True, tree=(tmp_path,), **more)
+        (only,) = check(prepare(request, Progress())).builds
+        return only.secrets_left_bytes is None, "--require-erasure" in "".join(only.left_out)
+
+    assert (build(), build(require_erasure=True)) == ((True, True), (False, False))
 
 
 def test_the_sizes_at_which_checksums_end():

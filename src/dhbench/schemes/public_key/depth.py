@@ -13,6 +13,8 @@ from dhbench.tracing.trial import SMALL_CALL, Trial
 CHECKSUM = 1_600_000_000_000
 QUICK_CHECKSUM = 25_000_000_000
 CHANGED_INPUTS = 120_000_000_000
+# Larger calls are swept for secrets only where that is asked for, since it takes minutes.
+LARGEST_SWEPT_CALL = 256_000_000
 # For the cases of one hostile pass, unless the call is small.
 _HOSTILE_PASS = 1_000_000_000
 _FEWEST_HOSTILE_CASES = 8

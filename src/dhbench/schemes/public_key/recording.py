@@ -137,7 +137,7 @@ def _build(
         reason=scrubber.reason(fault.reason) if fault else "",
         warnings=[scrubber.reason(warning) for warning in _warnings(observed, sound)],
         needs_aligned_buffers=fault is not None and fault is judgement.needs_alignment,
-        left_out=[scrubber.reason(each) for each in judgement.left_out],
+        left_out=[scrubber.reason(each) for each in (*judgement.left_out, *observed.left_out)],
         writes_static_memory=judgement.writes_static_memory,
         output_bytes=judgement.output_bytes,
         installable=bool(fault and fault.cause is Cause.NOT_INSTALLED),
