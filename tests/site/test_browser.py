@@ -35,8 +35,8 @@ KINDS = (
     "machines/b-*/b-*/**/*.html",
 )
 
-# The captions of tables whose first figure needs scrolling. A paper's table has no main figure.
-FIRST_FIGURES_OUT_OF_SIGHT = """[...document.querySelectorAll("figure.table:not(.paper)")]
+# The captions of tables whose first figure needs scrolling.
+FIRST_FIGURES_OUT_OF_SIGHT = """[...document.querySelectorAll("figure.table")]
   .filter(f => f.querySelector("th.n")?.getBoundingClientRect().right > innerWidth)
   .map(f => f.querySelector(".caption").textContent)"""
 

@@ -189,16 +189,16 @@ def _exchanges(results: Results) -> list[Block]:
     for contest in CONTESTS:
         best = results.fastest(contest.integers)
         pairs = {
-            "Fastest of each": (results.fastest(contest.curve), best),
-            "Curve in plain C": (f"{contest.curve}/{contest.portable}", best),
+            "fastest of each": (results.fastest(contest.curve), best),
+            "curve in plain C": (f"{contest.curve}/{contest.portable}", best),
             "OpenSSL for both": (f"{contest.curve}/openssl", f"{contest.integers}/openssl"),
         }
         before = len(rows)
         for label, (curve, integers) in pairs.items():
             ours, theirs = results.shared(curve), results.shared(integers)
             if ours and theirs:
-                row: list[Value] = [contest.level, label, f"`{curve}`", measured(ours)]
-                rows.append([*row, f"`{integers}`", measured(theirs), measured_ratio(theirs, ours)])
+                row: list[Value] = [f"{contest.level} bits: {label}", measured_ratio(theirs, ours)]
+                rows.append([*row, f"`{curve}`", measured(ours), f"`{integers}`", measured(theirs)])
                 if contest == CONTESTS[1]:
                     bars |= {str(curve): measured(ours), str(integers): measured(theirs)}
         if len(rows) == before:
@@ -211,13 +211,12 @@ def _exchanges(results: Results) -> list[Block]:
         table = FigureTable(
             f"One shared secret, in {results.unit}",
             [
-                "Bits of security",
-                "Pairing",
+                "Security and pairing",
+                "Integers / curve",
                 "Curve",
                 "Curve’s time",
                 "Integers",
                 "Integers’ time",
-                "Integers / curve",
             ],
             rows,
             note="Above 1, the curve wins. The sizes of the integer groups are this project’s "

@@ -218,12 +218,11 @@ def _word_model(results: Results) -> FigureTable:
 def _exchanges(results: Results) -> list[Block]:
     rows: list[list[Value]] = [
         [
-            f"`{random}`",
-            f"`{special}`",
-            other,
+            f"`{random}` over `{special}`",
+            measured_ratio(results.shared(random), results.shared(special)),
             measured(results.shared(random)),
             measured(results.shared(special)),
-            measured_ratio(results.shared(random), results.shared(special)),
+            other,
         ]
         for random, special, other in EXCHANGES
     ]
@@ -232,7 +231,7 @@ def _exchanges(results: Results) -> list[Block]:
         "below run the same point formulas and windows, so they answer that. The others also "
         "change the instruction set or the curve's form, and do not measure the prime alone."
     )
-    large, small = rows[0][-1], rows[2][-1]
+    large, small = rows[0][1], rows[2][1]
     if large and small:
         text += (
             f" A shared secret on the random prime takes {large} times as long as on P-521 with "
@@ -242,11 +241,11 @@ def _exchanges(results: Results) -> list[Block]:
         Text(text),
         FigureTable(
             f"One shared secret, in {results.unit}",
-            ["Random prime", "Special prime", "Also differs", "Random", "Special", "Ratio"],
+            ["Random over special prime", "Ratio", "Random", "Special", "Also differs"],
             rows,
         ),
     ]
-    if any(row[-1] is None for row in rows):
+    if any(row[1] is None for row in rows):
         names = dict.fromkeys(name for *pair, _ in EXCHANGES for name in pair)
         blocks.append(Missing("some of these exchanges", " ".join(names)))
     return blocks

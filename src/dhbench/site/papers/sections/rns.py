@@ -258,10 +258,10 @@ def _hardware() -> list[Block]:
         [
             each.author,
             each.curve,
+            published(each.milliseconds, f"{each.milliseconds:.2f}"),
+            published(each.megahertz),
             f"{each.family} {each.device}",
             _area(each.area),
-            published(each.megahertz),
-            published(each.milliseconds, f"{each.milliseconds:.2f}"),
         ]
         for each in slides.COMPARISON
     ]
@@ -274,7 +274,7 @@ def _hardware() -> list[Block]:
         ),
         FigureTable(
             "His comparison with other FPGA designs",
-            ["Author", "Curve bits, prime", "Device", "Logic", "MHz", "ms"],
+            ["Author", "Curve bits, prime", "ms", "MHz", "Device", "Logic"],
             designs,
             note="As on his slide, which gives 6,203 ALM for 160 bits where his table of results "
             "gives 5,896. Logic is counted in each family's own unit.",
