@@ -197,7 +197,7 @@ def _exchanges(results: Results) -> list[Block]:
         for label, (curve, integers) in pairs.items():
             ours, theirs = results.shared(curve), results.shared(integers)
             if ours and theirs:
-                row: list[Value] = [f"{contest.level} bits: {label}", measured_ratio(theirs, ours)]
+                row: list[Value] = [f"{contest.level}: {label}", measured_ratio(theirs, ours)]
                 rows.append([*row, f"`{curve}`", measured(ours), f"`{integers}`", measured(theirs)])
                 if contest == CONTESTS[1]:
                     bars |= {str(curve): measured(ours), str(integers): measured(theirs)}
@@ -211,7 +211,7 @@ def _exchanges(results: Results) -> list[Block]:
         table = FigureTable(
             f"One shared secret, in {results.unit}",
             [
-                "Security and pairing",
+                "Bits of security, and pairing",
                 "Integers / curve",
                 "Curve",
                 "Curve’s time",
