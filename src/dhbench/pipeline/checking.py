@@ -38,7 +38,7 @@ def check_all(work: Workload) -> list[Checked]:
     planned = [
         (
             turn + (index + offset) / len(problem.implementations),
-            functools.partial(check_one, work, problem, source, toolchain),
+            functools.partial(_check_for_a_row, work, problem, source, toolchain),
         )
         for problem in work.problems
         for offset in [random.Random(problem.name).random()]
@@ -54,6 +54,16 @@ def check_all(work: Workload) -> list[Checked]:
     )
     order = {source: index for index, source in enumerate(work.staged)}
     return sorted(with_disagreements(checked), key=lambda each: order[each.source])
+
+
+def _check_for_a_row(
+    work: Workload, problem: Problem[Any], source: Source, toolchain: Toolchain
+) -> Checked:
+    """Without the tracer's report, which only a verdict needs, and which would fill the memory."""
+    checked = check_one(work, problem, source, toolchain)
+    if not checked.trace:
+        return checked
+    return replace(checked, trace=checked.trace.model_copy(update={"report": None}))
 
 
 def check_one(
