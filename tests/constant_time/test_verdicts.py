@@ -36,6 +36,15 @@ __attribute__((noinline)) static void outer(uint64_t x) { inner(x); table[1] = 0
 static void *in_thread(void *x) { inner(*(uint64_t *)x); return 0; }
 static int has_sse2(void) { unsigned a, b, c, d; __cpuid(1, a, b, c, d); return d >> 26 & 1; }
 """
+MAPPED_TWICE = """
+int memfd_create(const char *, unsigned), ftruncate(int, off_t);
+static volatile uint64_t *twice[2];
+__attribute__((constructor)) static void map_twice(void) {
+    int file = memfd_create("ring", 0);
+    for (int i = 0; i < 2 && ftruncate(file, 4096) == 0; i++)
+        twice[i] = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+}
+"""
 LINE = TOY_SOURCE[: TOY_SOURCE.index("/*MORE*/")].count("\n") + 1
 BRANCH = "if (a & 2) table[0] = 0;"
 THREAD = "pthread_t t; uint64_t x = {}; pthread_create(&t, 0, in_thread, &x); pthread_join(t, 0);"
@@ -114,6 +123,11 @@ GUESTS = {
         "not-checked",
         "system call",
     ),
+    "through-a-second-address": (
+        "twice[0][0] = a; inner(twice[1][0]);",
+        "not-checked",
+        "write to a file through memory",
+    ),
     "public-select": (
         'uint64_t i = a & 255; __asm__ volatile("test %1, %1; cmovne %2, %0" : "+r"(i) : '
         '"r"(b | 1), "r"(b & 255) : "cc"); table[i] = 0;',
@@ -188,7 +202,8 @@ MEANT = {
 
 def add_guest(tree, name, code, files=()):
     source = TOY_SOURCE.replace("/*MORE*/", code).replace("#include <time.h>", '#include "more.h"')
-    add_toy(tree, name, files={**CLAIM, "dh.c": source, "more.h": PREAMBLE, **dict(files)})
+    more = PREAMBLE + MAPPED_TWICE * ("twice[" in code)
+    add_toy(tree, name, files={**CLAIM, "dh.c": source, "more.h": more, **dict(files)})
 
 
 @pytest.fixture(scope="module")

@@ -20,6 +20,7 @@ _OBSTACLES = {
     Obstacle.CHANGING_CODE: "it makes or unloads code as it runs",
     Obstacle.MMX_WITH_X87: "the native checker does not model MMX and x87 in one program",
     Obstacle.SIGNAL_HANDLER: "it has a handler for signal {detail}, which would run untraced",
+    Obstacle.SHARED_FILE: "it can write to a file through memory, which the taint does not follow",
     Obstacle.CRASH: "it crashes under the tracer",
 }
 

@@ -30,6 +30,7 @@ class Obstacle(StrEnum):
     CHANGING_CODE = auto()
     MMX_WITH_X87 = auto()
     SIGNAL_HANDLER = auto()
+    SHARED_FILE = auto()
     CRASH = auto()
 
 

@@ -70,6 +70,8 @@ class Tracer:
         handled = {number for number in range(1, 65) if control.handled >> (number - 1) & 1}
         if plan.mode == "taint" and (own := handled - set(plan.runtime_signals)):
             raise ObstacleError(Obstacle.SIGNAL_HANDLER, control.function, str(min(own)))
+        if plan.mode == "taint" and self.process.shares_a_file():
+            raise ObstacleError(Obstacle.SHARED_FILE, control.function)
 
         orders = Orders(plan.mode)
         if numbers := self._values.numbers:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import resource
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from dhbench.tracing.tracer.region import Command, Region
 
 # More than any block has, and than the longest instruction after it.
 _CODE_BYTES = 3200
+_SHARED_WITHOUT_A_FILE = "/dev/zero (deleted)"
 
 
 class EndedError(Exception):
@@ -117,11 +119,19 @@ class TracedProcess:
         """All its memory as it is now. Files beside the program go by their bare names."""
         return self._maps(self._shift)
 
+    def shares_a_file(self) -> bool:
+        """Whether a byte that it stores could come back by another address, or by `read`."""
+        shared = {m.path for m in self.maps() if re.fullmatch(".w.s", m.permissions)}
+        return bool(shared - {self._region_name, _SHARED_WITHOUT_A_FILE})
+
+    @property
+    def _region_name(self) -> str:
+        return str(Path(f"/proc/self/fd/{self._region.descriptor}").readlink())
+
     @functools.cached_property
     def _shift(self) -> int:
         """How much higher than the program's own addresses an emulator keeps its memory."""
-        name = str(Path(f"/proc/self/fd/{self._region.descriptor}").readlink())
-        region = next(each for each in self._maps(0) if each.path == name)
+        region = next(each for each in self._maps(0) if each.path == self._region_name)
         return int(region.start - self._region.control.base)
 
     def _maps(self, shift: int) -> list[Mapping]:
