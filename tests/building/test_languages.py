@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from dhbench.building.languages import other_toolchains
+from dhbench.errors import UsageError
 from driver import TOY_API, by_name, checked_rows, dhbench, needs_programs, write_files
 from projects import RUST
 
@@ -137,3 +138,21 @@ def test_each_language_has_its_own_flag_sets():
     assert "target-cpu" not in portable
     assert lines(quick=True) == lines("gcc -O2") == [native]
     assert lines("gcc -O2", "rustc -Copt-level=1") == ["rustc -Copt-level=1"]
+
+
+@needs_programs("cargo", "clang")
+def test_the_settings_before_a_rust_flag_set_reach_the_build(tmp_path):
+    script = """fn main() {
+        assert!(std::env::var("CC").unwrap().ends_with("clang"));
+        assert!(std::env::var("CFLAGS").unwrap().ends_with(" -DMINE"));
+    }"""
+    rust_toy(tmp_path, "set", '#[cfg(not(mine))] compile_error!("");', files={"build.rs": script})
+    line = "CC=clang CFLAGS=-DMINE RUSTFLAGS=--cfg=mine rustc -Copt-level=1"
+    (row,) = checked_rows("toy", "--tree", tmp_path, "--compiler", line, traced=False)
+    assert row["status"] == "ok", row["reason"]
+
+
+@pytest.mark.parametrize(("language", "command"), [("rust", "rustc"), ("go", "go build")])
+def test_a_c_compiler_that_is_missing_is_named_before_the_work(language, command):
+    with pytest.raises(UsageError, match="no-such-cc"):
+        other_toolchains([language], [f"CC=no-such-cc {command}"], None, quick=True)

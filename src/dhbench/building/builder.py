@@ -1,20 +1,23 @@
 """The seam between languages: a builder turns a directory and a flag set into objects."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from dhbench.building import harness
+from dhbench.building.compiler import settings_of
 from dhbench.building.inputs.mirror import Mirror
 from dhbench.building.inputs.reading import Inputs
 from dhbench.building.needs.support import Needs, needs_of
 from dhbench.building.stage import Staged
-from dhbench.building.toolchain import Toolchain, first_error
+from dhbench.building.toolchain import Toolchain, first_error, open_toolchain
 from dhbench.host.process import MOST_MEMORY, supervise
 from dhbench.results.faults import Cause, Failure, Fault
 from dhbench.results.records import Linked
+from dhbench.suite.flag_sets import flag_set_from
 from dhbench.suite.interface import Sizes
 from dhbench.suite.languages import OTHER_LANGUAGES
 
@@ -126,6 +129,20 @@ def c_toolchain(toolchain: Toolchain) -> Toolchain:
     return replace(harness.native(), flags=("-O2",))
 
 
+def inner_c_toolchain(toolchain: Toolchain) -> Toolchain:
+    """What cargo or go compiles the C of its packages with: the flag set's `CC`, or else ours."""
+    if named := settings_of(toolchain.program).get("CC"):
+        return open_toolchain(flag_set_from(named, f"CC in '{toolchain.line}'"))
+    return harness.native()
+
+
+def inner_c_settings(toolchain: Toolchain, **flags: str) -> dict[str, str]:
+    """`CC`, and these variables of flags with the flag set's own added."""
+    compiler, theirs = inner_c_toolchain(toolchain), settings_of(toolchain.program)
+    joined = {name: f"{ours} {theirs.get(name, '')}".strip() for name, ours in flags.items()}
+    return {"CC": shlex.join([*compiler.program, *compiler.flags]), **joined}
+
+
 def needs_of_other(staged: Staged, toolchain: Toolchain) -> Needs:
     """What a directory in Rust or Go has in common with one in C."""
     if toolchain.language == "c":
@@ -134,6 +151,7 @@ def needs_of_other(staged: Staged, toolchain: Toolchain) -> Needs:
     needs = needs_of(staged, c_toolchain(toolchain))
     if toolchain.absent and not needs.unmet:
         return Needs(toolchain.absent, Cause.NOT_INSTALLED)
+    needs.library_identities.append(inner_c_toolchain(toolchain).identity)
     return needs
 
 

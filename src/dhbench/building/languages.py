@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from dhbench.building.builder import Builder
+from dhbench.building.builder import Builder, inner_c_toolchain
 from dhbench.building.c.builder import CBuilder
 from dhbench.building.compiler import Compiler, open_compiler
 from dhbench.building.go.builder import GoBuilder
@@ -37,6 +37,8 @@ def other_toolchains(
         usual = compiler.usual_lines()[: 1 if quick or named or listed else None]
         own = own or [FlagSet(command=line) for line in usual]
         found += [open_compiler(compiler, each) for each in own]
+    for toolchain in found:
+        inner_c_toolchain(toolchain)  # A `CC` that does not work is refused before any work.
     return list({toolchain.line: toolchain for toolchain in found}.values())
 
 

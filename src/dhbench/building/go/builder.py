@@ -7,7 +7,7 @@ import shutil
 import uuid
 from pathlib import Path
 
-from dhbench.building.builder import Job, Objects, c_toolchain, needs_of_other
+from dhbench.building.builder import Job, Objects, c_toolchain, inner_c_settings, needs_of_other
 from dhbench.building.c.builder import read_api
 from dhbench.building.c.header_search import note_headers
 from dhbench.building.compiler import command_of, release
@@ -86,12 +86,12 @@ def _build(job: Job, module: Module, packages: list[Package], archive: Path) -> 
     # Go's own cache does not look at headers outside a package, but it does at flags. So a new
     # flag each time has all the C compiled afresh, and -MD then lists what it read.
     fresh = ["-MD", f"-DDHBENCH_BUILD={uuid.uuid4().hex}"]
-    environment = module.variables() | {
-        "CC": shlex.join(c_toolchain(job.toolchain).program),
-        "CGO_CPPFLAGS": shlex.join(fresh),
-        "CGO_CFLAGS": shlex.join(["-O2", "-gdwarf-4", *_c_flags(job, module)]),
-        "CGO_LDFLAGS": "-Wl,--unresolved-symbols=ignore-all",
-    }
+    environment = module.variables() | inner_c_settings(
+        job.toolchain,
+        CGO_CPPFLAGS=shlex.join(fresh),
+        CGO_CFLAGS=shlex.join(["-O2", "-gdwarf-4", *_c_flags(job, module)]),
+        CGO_LDFLAGS="-Wl,--unresolved-symbols=ignore-all",
+    )
     command = [*command_of(job.toolchain.program), "-buildmode=c-archive", "-trimpath", "-work"]
     # The same goes for the headers of assembly.
     for package in packages:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from dhbench import paths
-from dhbench.building.builder import Job, Objects, c_toolchain, compile_error, needs_of_other
+from dhbench.building.builder import (
+    Job,
+    Objects,
+    c_toolchain,
+    compile_error,
+    inner_c_settings,
+    inner_c_toolchain,
+    needs_of_other,
+)
 from dhbench.building.c.builder import compile_c_part, read_api
 from dhbench.building.compiler import release, settings_of
 from dhbench.building.inputs.mirror import Mirror
@@ -88,7 +95,7 @@ def target_folder(toolchain: Toolchain, settings: object) -> Path:
     Cargo never builds a registry's crate twice, so the name covers all else that could change one:
     both compilers, the CPU, and the settings.
     """
-    name = cache.digest(toolchain.version, c_toolchain(toolchain).identity, settings)
+    name = cache.digest(toolchain.version, inner_c_toolchain(toolchain).identity, settings)
     return (paths.cache() / "cargo" / name[:16]).resolve()
 
 
@@ -115,13 +122,14 @@ def _in_target_folder(job: Job) -> Iterator[tuple[Crate, Path]]:
 def _build_crate(job: Job, crate: Crate, target: Path) -> list[Linked]:
     """Leaves the archive and the list of its libraries in the job's folder."""
     _add_glue(job, crate)
-    flags = [_LINES, *owner_settings.rustflags(job, crate), *job.toolchain.flags]
+    # Cargo would pass over RUSTFLAGS, since it is given the encoded ones.
+    named = settings_of(job.toolchain.program).get("RUSTFLAGS", "").split()
+    flags = [_LINES, *owner_settings.rustflags(job, crate), *named, *job.toolchain.flags]
     environment = cargo.variables(job.toolchain) | {
         **dict.fromkeys(cargo.TARGET_FOLDERS, str(target)),
         "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
         "CARGO_PROFILE_RELEASE_STRIP": "none",
-        "CC": shlex.join(c_toolchain(job.toolchain).program),
-        "CFLAGS": _C_LINES,
+        **inner_c_settings(job.toolchain, CFLAGS=_C_LINES),
     }
     # With --target, build scripts do not get our flags, so the flag sets share them.
     host, work = cargo.host(job.toolchain), crate.mirror.work
