@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dhbench.results.choice import standing_builds
+from dhbench.results.choice import for_batches, standing_builds
 from dhbench.results.entries import Entry, entries_of
 from dhbench.results.records import Run, Timing
 from dhbench.suite.flag_sets import FlagSet
@@ -36,6 +36,10 @@ class Tarball:
     @property
     def c_compilers(self) -> set[str]:
         return {build.compiler_version for build in self.run.builds if _is_c(build.compiler)}
+
+    def builds_like(self, entry: Entry) -> list[Entry]:
+        """The timed builds of its implementation."""
+        return [each for each in self.every_timed if name_of(each) == name_of(entry)]
 
     def with_every_build(self) -> "Tarball":
         """For contests in which our side too takes its fastest flag set for that figure."""
@@ -101,6 +105,8 @@ def contest(tarballs: Sequence[Tarball], primitive: str, figure: str) -> Contest
         ours = [
             each for each in own if each.kind == "bundled" and each.ranked and each.timing(figure)
         ]
+        if ours and figure in ours[0].scheme.batches:
+            ours = [for_batches(each, tarball.builds_like(each)) for each in ours]
         peers = [each for each in _peers(tarball, primitive) if _best_offer(each, figure)]
         if ours and peers:
             return Contest(tarball, figure, _fastest(ours, figure), _fastest(peers, figure))

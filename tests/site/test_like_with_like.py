@@ -12,6 +12,7 @@ from dhbench.site.build import build_site
 from dhbench.site.charts.bars import ranking_bars, spread_bars
 from dhbench.site.machine import Machine
 from dhbench.site.pages.papers import choose_runs
+from dhbench.site.pages.throughput import throughput_leaders, throughput_tables
 from dhbench.tarball import write_run
 from sample_runs import COMPILERS
 from site_pages import Parsed, only
@@ -267,3 +268,19 @@ def test_bars_are_to_scale_and_split_by_operation():
     timing.q1, timing.q3 = timing.estimate / 2, timing.estimate * 2
     ((_, (lane,)),) = spread_bars(entries[:1], "sign").rows
     assert (lane.spans[0].start, lane.spans[0].length) == pytest.approx((23.81, 71.43), abs=0.01)
+
+
+def test_a_batch_is_ranked_by_its_own_fastest_flag_set_but_never_by_a_worse_verdict():
+    run = small_run(compilers=COMPILERS[:3])
+    builds = add(run, "curve25519/wide", 50_000, COMPILERS[:3])
+    builds.sort(key=lambda build: not build.best)
+    judge(builds[:2], "pass")
+    judge(builds[2:], "suspect")
+    for build, time in zip(builds, (9000, 8000, 7000), strict=True):
+        update = {"estimate": time, "low": time - 50, "high": time + 50}
+        build.timings["batch"] = build.timings["shared"].model_copy(update=update)
+    whole = Machine([run])
+    (ranking,) = throughput_tables(whole, whole.standing())
+    assert (ranking.rows[0][1].flags, ranking.rows[0][2].value) == (builds[1].compiler, 8000)
+    (leaders,) = throughput_leaders(Machine(whole.abridged(), whole.kinds), run.host.unit)
+    assert leaders.rows[0][1].value == 8000

@@ -76,3 +76,17 @@ def _recorded_preference(entry: Entry) -> tuple[float, ...]:
         marked_best=build.best,
         noisy=build.noisy,
     )
+
+
+def for_batches(best: Entry, builds: Iterable[Entry]) -> Entry:
+    """The build with the fastest batch, among those with the verdict of the one that stands.
+
+    It goes by the top of the interval, so that none wins by the luck of having had few rounds.
+    """
+    tops = {
+        each: each.batch.high
+        for each in builds
+        if each.batch and each.batch.high and each.ranked and each.unit == best.unit
+        if each.build.constant_time == best.build.constant_time
+    }
+    return min(tops, key=tops.__getitem__, default=best)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from dhbench.results.choice import passing, standing
+from dhbench.results.choice import for_batches, passing, standing
 from dhbench.results.entries import Entry
 from dhbench.results.records import Build, Run
 
@@ -27,6 +27,7 @@ class Contender:
         current = [*self.builds.values(), *self.rechecks.values()]
         own = [entry for entry in self.builds.values() if entry not in imports]
         self.best = standing(own)
+        self.for_batches = for_batches(self.best, own)
         self.constant_time = passing(e for e in own if e.build.compiler not in self.rechecks)
         self.leaks = [entry for entry in current if entry.build.constant_time == "leak"]
         self.suspects = [entry for entry in current if entry.build.constant_time == "suspect"]

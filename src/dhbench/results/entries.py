@@ -37,6 +37,13 @@ class Entry:
         return self.timing(self.scheme.ranked_by)
 
     @property
+    def batch(self) -> Timing | None:
+        """One call's share of a batch of the operation that ranks it."""
+        scheme = self.scheme
+        names = (name for name, single in scheme.batches.items() if single == scheme.ranked_by)
+        return next(map(self.timing, names), None)
+
+    @property
     def handshake(self) -> Timing | None:
         return self.timing(HANDSHAKE)
 

@@ -135,7 +135,7 @@ def _essentials(contender: Contender) -> list[Entry]:
         for entry in reversed(contender.builds.values())
     }
     findings = contender.leaks + contender.suspects + contender.failures
-    chosen = [contender.best, contender.constant_time or contender.best]
+    chosen = [contender.best, contender.for_batches, contender.constant_time or contender.best]
     return [*chosen, *findings, *contender.rechecks.values(), *verdicts.values()]
 
 

@@ -13,13 +13,13 @@ from dhbench.site.tables import Cell, Column, Table
 
 _METHOD = (
     f"The time is one call's share of a batch of {BATCH_SIZE}, or that of a single call where there"
-    " is no batch function. Each implementation has the flag set that stands for it."
+    " is no batch function. A batch has its own fastest flag set, among those of equal verdict."
 )
 
 
 def throughput_tables(machine: Machine, entries: Sequence[Entry]) -> Iterator[Table]:
     """The ranking of one primitive's implementations, which have one unit."""
-    if not (standings := _standings(entries)):
+    if not (standings := _standings([machine.contender(each).for_batches for each in entries])):
         return
     first = standings[0].entry
     longest = max(time.estimate for each in standings if (time := _time(each.entry)))
@@ -36,7 +36,7 @@ def throughput_leaders(machine: Machine, unit: Unit) -> Iterator[Table]:
     """The first of each of those rankings."""
     rows = []
     for name, about in machine.primitives.items():
-        best = (contender.best for contender in machine.contenders[name].values())
+        best = (contender.for_batches for contender in machine.contenders[name].values())
         standings = _standings([entry for entry in best if entry.unit == unit])
         if standings and standings[0].place:
             link = links.implementations(machine.name, name)
@@ -49,19 +49,13 @@ def throughput_leaders(machine: Machine, unit: Unit) -> Iterator[Table]:
         yield Table("Throughput", columns, rows, note, cells.context(machine.host, unit))
 
 
-def _batch(entry: Entry) -> Timing | None:
-    scheme = entry.scheme
-    names = (name for name, single in scheme.batches.items() if single == scheme.ranked_by)
-    return next(map(entry.timing, names), None)
-
-
 def _time(entry: Entry) -> Timing | None:
-    return _batch(entry) or entry.figure
+    return entry.batch or entry.figure
 
 
 def _standings(entries: Sequence[Entry]) -> list[Standing]:
     """Empty unless one has a batch, since the ranking would then repeat that by latency."""
-    return ranking(list(filter(_time, entries)), _time) if any(map(_batch, entries)) else []
+    return ranking(list(filter(_time, entries)), _time) if any(e.batch for e in entries) else []
 
 
 def _columns(unit: Unit) -> list[Column]:
@@ -79,6 +73,6 @@ def _cells(machine: Machine, entry: Entry, longest: float = 0) -> list[Cell]:
         cells.implementation(machine, entry, with_verdict=False),
         cells.timing(_time(entry), longest=longest),
         cells.per_second(entry, _time(entry)),
-        Cell("batch" if _batch(entry) else "single"),
+        Cell("batch" if entry.batch else "single"),
         cells.verdict(machine, entry),
     ]
