@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+import shutil
 import struct
 
 import pytest
@@ -98,8 +99,14 @@ def result_of(replay, log, registers, memory):
     )
 
 
-def test_random_blocks_give_the_same_taint_writers_and_sites():
-    chance, replay = random.Random(1), Replay(ctypes.CDLL(str(harness.tracer_library())))
+@pytest.fixture
+def replay(tmp_path):
+    """From a copy of the library, since its state is global, and other tests leave theirs."""
+    return Replay(ctypes.CDLL(shutil.copy(harness.tracer_library(), tmp_path)))
+
+
+def test_random_blocks_give_the_same_taint_writers_and_sites(replay):
+    chance = random.Random(1)
     opening = [Step(Code.LOGGED, 8, to=each) for each in (*BASES, *INDICES)]
     for number in range(600):
         steps = [random_step(chance) for _ in range(chance.randint(1, 12))]
@@ -116,8 +123,7 @@ def test_random_blocks_give_the_same_taint_writers_and_sites():
         assert result_of(replay, *given) == by_the_rules, steps
 
 
-def test_a_caveat_is_noted_when_a_secret_first_comes_to_compiled_code():
-    replay = Replay(ctypes.CDLL(str(harness.tracer_library())))
+def test_a_caveat_is_noted_when_a_secret_first_comes_to_compiled_code(replay):
     steps = [Step(Code.GET, source=0, value=WORD), Step(Code.NOTE, to=RESULT)]
     replay.add(Block([(0x1000, b"\x90")], [pack(steps)]))
     replay.begin()
