@@ -179,7 +179,7 @@ class Timer:
         words = [f"about {duration(self._seconds_left())} left"] if self._is_foreseeable else []
         # When quiet will come cannot be foreseen, so waiting is given as a bound.
         if self.waited >= 1 and (budget := self._plan.wait_seconds - self.waited) > 0:
-            words.append(f"up to {duration(budget)} more of waiting for quiet")
+            words.append(f"waiting for quiet may add {duration(budget)}")
         return self._done, self._done + owed, ", and ".join(words)
 
     @property
