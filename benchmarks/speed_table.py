@@ -92,8 +92,14 @@ def _row(*cells: object) -> str:
 
 def _by_core(tarballs: Sequence[Tarball]) -> dict[str, list[Tarball]]:
     """The core of the newest full run comes first, as it does on the site."""
-    ordered = sorted(tarballs, key=lambda each: not is_full(each.run))
-    return {each.core: [own for own in tarballs if own.core == each.core] for each in ordered}
+    usual = [each for each in tarballs if is_full(each.run) or each is not _of_compilers(tarballs)]
+    ordered = sorted(usual, key=lambda each: not is_full(each.run))
+    return {each.core: [own for own in usual if own.core == each.core] for each in ordered}
+
+
+def _of_compilers(tarballs: Sequence[Tarball]) -> Tarball:
+    """The run with the most C compilers, which has a table of its own."""
+    return max(tarballs, key=lambda each: len(each.c_compilers))
 
 
 def runs(tarballs: Sequence[Tarball]) -> Iterator[str]:
@@ -127,8 +133,7 @@ def peers(tarballs: Sequence[Tarball]) -> Iterator[str]:
 
 
 def compilers(tarballs: Sequence[Tarball]) -> Iterator[str]:
-    """From the run with the most C compilers."""
-    tarball = max(tarballs, key=lambda each: len(each.c_compilers)).with_every_build()
+    tarball = _of_compilers(tarballs).with_every_build()
     yield _row(f"On {tarball.core}, run {tarball.label}", *_HEADINGS[:3], "Ours by", "Theirs by")
     yield "|---|---|--:|---|---|---|"
     for title, found, _ in _headline_rows([tarball], HEADLINES | BY_COMPILER):
