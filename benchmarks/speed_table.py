@@ -92,7 +92,8 @@ def _row(*cells: object) -> str:
 
 def _by_core(tarballs: Sequence[Tarball]) -> dict[str, list[Tarball]]:
     """The core of the newest full run comes first, as it does on the site."""
-    usual = [each for each in tarballs if is_full(each.run) or each is not _of_compilers(tarballs)]
+    apart = _of_compilers(tarballs)
+    usual = [each for each in tarballs if is_full(each.run) or each is not apart]
     ordered = sorted(usual, key=lambda each: not is_full(each.run))
     return {each.core: [own for own in usual if own.core == each.core] for each in ordered}
 
@@ -159,9 +160,7 @@ def published(tarballs: Sequence[Tarball]) -> Iterator[str]:
         ours = ["no run has it", "", "", "", ""]
         if having := [each for each in tarballs if name in each.timed]:
             tarball = max(having, key=lambda each: each.core.lower() == core.lower())
-            entry = min(
-                (each for each in tarball.every_timed if name_of(each) == name), key=time_of
-            )
+            entry = min(tarball.builds_like(tarball.timed[name]), key=time_of)
             same_core = tarball.core.lower() == core.lower()
             time = figure(time_of(entry)) + ", noisy" * entry.noisy
             ratio = f"{time_of(entry) / cycles:.3f}" if same_core else "other core"
