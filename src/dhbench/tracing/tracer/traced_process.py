@@ -124,7 +124,7 @@ class TracedProcess:
         shared = {m.path for m in self.maps() if re.fullmatch(".w.s", m.permissions)}
         return bool(shared - {self._region_name, _SHARED_WITHOUT_A_FILE})
 
-    @property
+    @functools.cached_property
     def _region_name(self) -> str:
         return str(Path(f"/proc/self/fd/{self._region.descriptor}").readlink())
 
